@@ -1,0 +1,1 @@
+"""Has anyone seen this, whose code is it, and is there a fix."""

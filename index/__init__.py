@@ -1,0 +1,1 @@
+"""What is known: threads, the failures in them, their links, and the indexes over them."""

@@ -1,0 +1,71 @@
+"""An issue or pull request with its conversation. Times are in UTC."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from index.threads.refs import Ref, thread_ref
+
+
+class Comment(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    id: str  # GitHub's numeric id where the source has one
+    author: str
+    body: str
+    created_at: datetime
+    updated_at: datetime | None = None
+    by_bot: bool = False
+    minimized: bool = False
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """A link that GitHub itself recorded. `at` is unknown in dumps."""
+
+    kind: Literal["closed_by", "closes", "duplicate_of", "mentioned_by"]
+    target: Ref
+    at: datetime | None = None
+
+
+class Correction(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What a permitted person told seenit about this thread. It outranks inference."""
+
+    kind: Literal["duplicate", "fixed-by", "owner", "wrong", "stop"]
+    by: str
+    at: datetime
+    target: Ref | None = None  # for duplicate and fixed-by
+    owner: str | None = None
+    comment_id: str | None = None
+
+
+class Thread(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    url: str
+    repo: str  # lower case
+    number: int
+    is_pull: bool = False
+    title: str = ""
+    body: str = ""
+    author: str = ""
+    by_bot: bool = False
+    created_at: datetime
+    updated_at: datetime | None = None
+    closed_at: datetime | None = None
+    merged_at: datetime | None = None
+    state: Literal["open", "closed", "merged"] = "open"
+    state_reason: str | None = None  # completed, not_planned or duplicate
+    is_draft: bool = False
+    merge_commit: str | None = None
+    base_branch: str | None = None
+    labels: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    comments: tuple[Comment, ...] = ()  # oldest first
+    deleted_comments: tuple[str, ...] = ()  # ids, so that a late delivery cannot bring one back
+    attachments: dict[str, str] = {}  # text of the logs attached to it, by URL
+    records: tuple[Record, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def ref(self) -> Ref:
+        return thread_ref(self.repo, self.number)
+
+    def comment_url(self, comment: Comment) -> str:
+        return f"{self.url}#issuecomment-{comment.id}" if comment.id.isdigit() else self.url

@@ -1,0 +1,46 @@
+"""Names for issues, pull requests, commits and reviews, whether stored or not."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+GITHUB = "https://github.com"
+REPO_PATTERN = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
+
+_THREAD = re.compile(
+    rf"(?:https?://[^/\s]+/(?:api/v3/)?(?:repos/)?)?({REPO_PATTERN})(?:#|/(?:issues|pulls?)/)(\d{{1,9}})(?:[/?#]\S*)?",
+    re.ASCII,
+)
+_COMMIT = re.compile(rf"(?:https?://[^/\s]+/)?({REPO_PATTERN})(?:@|/commit/)([0-9a-f]{{7,40}})(?:[/?#]\S*)?", re.ASCII)
+
+
+class Ref(Struct, frozen=True, order=True, array_like=True):
+    """`repo` is lower case, as GitHub ignores case. Issues and pull requests share one series of numbers."""
+
+    repo: str
+    id: str
+    kind: Literal["thread", "commit", "review"] = "thread"
+
+    def __str__(self) -> str:
+        return {"thread": f"{self.repo}#{self.id}", "commit": f"{self.repo}@{self.id}", "review": self.id}[self.kind]
+
+    def url(self, *, pull: bool = False, site: str = GITHUB) -> str:
+        """Where a reader finds it. Prefer a stored thread's own `url`."""
+        if self.kind == "review":
+            return f"https://reviews.llvm.org/{self.id}"
+        section = "commit" if self.kind == "commit" else "pull" if pull else "issues"
+        return f"{site}/{self.repo}/{section}/{self.id}"
+
+
+def thread_ref(repo: str, number: int | str) -> Ref:
+    return Ref(repo.lower(), str(int(number)))
+
+
+def parse_ref(text: str) -> Ref | None:
+    """Read a whole string as a web or API URL, `owner/repo#N` or `owner/repo@SHA`."""
+    if match := _THREAD.fullmatch(text.strip()):
+        return thread_ref(match[1], match[2])
+    if match := _COMMIT.fullmatch(text.strip()):
+        return Ref(match[1].lower(), match[2], "commit")
+    return None

@@ -1,0 +1,1 @@
+"""The HTTP server: deliveries, the JSON API and the pages."""
