@@ -8,6 +8,9 @@ from msgspec import Struct
 from index.threads.refs import Ref
 
 Role = Literal["fix", "workaround", "culprit", "bump", "duplicate", "related", "revert", "reland"]
+KnownRole = Literal["fix", "workaround", "culprit", "bump", "duplicate", "related"]
+Basis = Literal["correction", "record", "stated", "guessed", "withdrawn"]  # strongest first
+State = Literal["merged", "open", "draft", "closed", "reverted", "unknown"]
 
 
 class Link(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -16,7 +19,24 @@ class Link(Struct, frozen=True, omit_defaults=True, kw_only=True):
     subject: Ref
     target: Ref
     role: Role
-    basis: Literal["correction", "record", "stated", "guessed", "withdrawn"]
+    basis: Basis
     sentence: str = ""
     source_url: str = ""  # where it was said
     at: datetime
+
+
+class KnownLink(Struct, frozen=True, kw_only=True):
+    """The settled link between the thread that was asked about and `ref`."""
+
+    ref: Ref
+    url: str
+    title: str | None = None  # None if it is not stored
+    role: KnownRole
+    state: State
+    basis: Basis
+    sentence: str
+    source_url: str
+    at: datetime
+    commit: str | None = None
+    # "subject": `ref` is the asked thread's fix, original and so on. "target": the asked thread is that for `ref`.
+    direction: Literal["subject", "target"] = "subject"

@@ -1,0 +1,1 @@
+"""Which pull request fixes, caused, works around or duplicates what, and who said so."""

@@ -1,0 +1,60 @@
+"""Loads cues.toml: the wordings that give a reference its role, and those that settle or withdraw a claim."""
+
+import re
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from index.links.model import Role
+
+
+class Cue(Struct, frozen=True, dict=True, kw_only=True, forbid_unknown_fields=True):
+    """Alternative patterns, in which `{name}` stands for an entry of the file's `[words]`."""
+
+    says: tuple[str, ...]
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(r"(?<![\w'])(?:" + _expand("|".join(self.says)) + ")")
+
+    def search(self, wording: str) -> re.Match[str] | None:
+        return self.pattern.search(wording)
+
+
+class Rule(Cue, frozen=True, kw_only=True):
+    """Gives a role to the references at `¤`."""
+
+    role: Role | Literal["none"]
+    on: Literal["issue", "pull", "any"] = "any"
+    reverse: bool = False  # this thread has the role for the reference
+    basis: Literal["stated", "guessed", "withdrawn"] = "stated"
+    target: Literal["any", "later", "elsewhere", "commit"] = "any"
+
+
+class Reply(Cue, frozen=True, kw_only=True):
+    """A sentence without references that answers the latest claim of one of `roles`."""
+
+    roles: tuple[Role, ...]
+    verdict: Literal["confirms", "denies", "reverts", "relands"]
+    within: int  # turns after the claim
+
+
+class Cues(Struct, frozen=True, forbid_unknown_fields=True):
+    words: dict[str, str]
+    mood: dict[str, Cue]
+    pull: dict[str, Cue]
+    remedy: dict[str, Cue]
+    rule: tuple[Rule, ...]
+    reply: tuple[Reply, ...]
+
+
+@cache
+def load_cues() -> Cues:
+    return msgspec.toml.decode(Path(__file__).with_name("cues.toml").read_bytes(), type=Cues)
+
+
+def _expand(pattern: str) -> str:
+    return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{_expand(load_cues().words[name[1]])})", pattern)

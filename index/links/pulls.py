@@ -1,0 +1,66 @@
+"""What a pull request is by its own account, and where it stands."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal
+
+from index.links.cues import load_cues
+from index.links.model import Link, State
+from index.links.sentences import BREAK, split_sentences
+from index.threads.model import Thread
+from index.threads.refs import Ref
+
+_TAGS = re.compile(r"(?:\[[^\]]{0,60}\]:? *|[\w/.()-]{1,30}: +){0,6}")
+_MAX_TITLE, _MAX_SUMMARY, _SUMMARY_SENTENCES = 300, 4000, 8
+
+
+def pull_role(thread: Thread) -> Literal["fix", "workaround", "bump"]:
+    """What it would be for a report that it deals with."""
+    if title_says(thread, "bump_title"):
+        return "bump"
+    if title_says(thread, "ends_workaround"):
+        return "fix"
+    if title_says(thread, "workaround_title"):
+        return "workaround"
+    cues = load_cues().pull
+    for sentence in islice(split_sentences(thread.body[:_MAX_SUMMARY], thread.repo), _SUMMARY_SENTENCES):
+        wording = f"{BREAK} {sentence.wording}"
+        if cues["workaround_body"].search(wording) and not cues["ends_workaround"].search(wording):
+            return "workaround"
+    return "fix"
+
+
+def title_says(thread: Thread, cue: str) -> bool:
+    title = thread.title[:_MAX_TITLE].lower().strip()
+    tags = _TAGS.match(title)
+    split = tags.end() if tags else 0
+    return bool(load_cues().pull[cue].search(f"{title[:split]} {BREAK} {title[split:]}"))
+
+
+def pull_state(thread: Thread, links: Iterable[Link]) -> State:
+    """Where a stored pull request stands, given the links about it and its merge commit."""
+    if thread.state == "merged":
+        return "reverted" if is_reverted(names_of(thread), links) else "merged"
+    return "draft" if thread.state == "open" and thread.is_draft else thread.state
+
+
+def is_reverted(names: set[Ref], links: Iterable[Link]) -> bool:
+    """Whether the latest revert or reland of the change with these names is a revert."""
+    events = [
+        (link.at, link.role == "reland")
+        for link in links
+        if link.role in ("revert", "reland") and link.basis == "stated" and shortened(link.subject) in names
+    ]
+    return bool(events) and not max(events)[1]
+
+
+def names_of(thread: Thread) -> set[Ref]:
+    """A pull request goes by its number and by its merge commit."""
+    merged_as = [shortened(Ref(thread.repo, thread.merge_commit, "commit"))] if thread.merge_commit else []
+    return {thread.ref, *merged_as}
+
+
+def shortened(ref: Ref) -> Ref:
+    """People cut a commit's name anywhere from seven digits on."""
+    return Ref(ref.repo, ref.id[:7], "commit") if ref.kind == "commit" else ref

@@ -1,0 +1,95 @@
+"""A thread as the sentences that people wrote in it, with the references that each one makes."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from index.links.mentions import CODE, MARK, Mention, asserted_prose, mask_mentions
+from index.threads.model import Thread
+from index.threads.voices import human_comments
+
+FOCUS = "¤"  # in a wording, the references being asked about
+BREAK = "¶"  # in a wording, the end of the sentence before
+
+_BEFORE, _AFTER = 200, 120  # how far from a reference its cue can be
+_MAX_QUOTE = 400
+_MIN_ECHO = 30  # shorter sentences recur by chance
+
+_MASKS = re.compile(f"[{MARK}{CODE}]")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)\s+"
+    rf"|(?<=[^:\s])[ \t]*\n(?:\s*\n|(?=[ \t]*(?:[-*+•|] |\d+\. |#+ |/|@|[A-Z][a-z]+[ :])))|(?<={MARK})[ \t]*\n"
+)
+_LIST = re.compile(rf"{MARK}(?:(?:[ ,/&+(]|\band\b|\bor\b|\balso\b|\bcommit\b|\baka\b){{1,8}}{MARK}\)?)*")
+_DECORATION = str.maketrans({"*": None, "’": "'", "“": '"', "”": '"', FOCUS: None, BREAK: None})  # noqa: RUF001
+
+
+class Turn(Struct, frozen=True):
+    """The title, the body or one comment."""
+
+    index: int  # 0 for the title and 1 for the body
+    text: str
+    url: str
+    at: datetime
+
+
+class Sentence(Struct, frozen=True):
+    masked: str
+    replaced: list[Mention | str]  # what each mask stands for
+
+    @property
+    def wording(self) -> str:
+        """The form that cues are written against."""
+        return " ".join(self.masked.translate(_DECORATION).lower().split())
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return [item for item in self.replaced if isinstance(item, Mention)]
+
+    @property
+    def text(self) -> str:
+        """As written, on one line and cut to a length fit for quoting."""
+        items = (item.text if isinstance(item, Mention) else item for item in self.replaced)
+        text = " ".join(_MASKS.sub(lambda _: next(items), self.masked[: 2 * _MAX_QUOTE]).split())
+        return text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + "…"
+
+    def lists(self, previous: str) -> Iterator[tuple[list[Mention], str]]:
+        """Each run of references such as "#1, #2 and #3", with the wording around it."""
+        wording, mentions = self.wording, self.mentions
+        lead = f"{previous[-_BEFORE:]} {BREAK} "
+        taken = 0
+        for run in _LIST.finditer(wording):
+            count = run[0].count(MARK)
+            before = (lead + wording[max(run.start() - _BEFORE, 0) : run.start()])[-_BEFORE:]
+            yield mentions[taken : taken + count], before + FOCUS + wording[run.end() : run.end() + _AFTER]
+            taken += count
+
+
+def turns(thread: Thread) -> list[Turn]:
+    opening = [Turn(i, text, thread.url, thread.created_at) for i, text in enumerate((thread.title, thread.body))]
+    return opening + [
+        Turn(i, comment.body, thread.comment_url(comment), comment.created_at)
+        for i, comment in enumerate(human_comments(thread), start=2)
+    ]
+
+
+def split_sentences(markdown: str, repo: str) -> Iterator[Sentence]:
+    masked, replaced = mask_mentions(asserted_prose(markdown), repo)
+    taken = 0
+    for piece in _SENTENCE_END.split(masked):
+        count = piece.count(MARK) + piece.count(CODE)
+        if piece := piece.strip():
+            yield Sentence(piece, replaced[taken : taken + count])
+        taken += count
+
+
+def conversation(thread: Thread) -> Iterator[tuple[Turn, list[Sentence]]]:
+    """Each turn's own sentences. One that repeats an earlier turn is a quote that lost its marker."""
+    heard: set[tuple[str, tuple[Mention | str, ...]]] = set()
+    for turn in turns(thread):
+        said = {(each.masked, tuple(each.replaced)): each for each in split_sentences(turn.text, thread.repo)}
+        yield turn, [each for key, each in said.items() if key not in heard or len(each.masked) < _MIN_ECHO]
+        if turn.index:
+            heard.update(said)
