@@ -1,0 +1,1 @@
+"""A Triage as a comment, as JSON, or for the terminal."""

@@ -1,0 +1,59 @@
+"""Settings from the environment and from `seenit.toml`."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from platformdirs import user_data_path
+
+from index.errors import BadInputError
+from index.threads.records import open_text
+
+DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
+
+Mode = Literal["auto", "approve", "command", "off"]
+
+
+class RepoConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    mode: Mode
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """The contents of `seenit.toml`."""
+
+    model: str = DEFAULT_MODEL
+    repos: dict[str, RepoConfig] = {}
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    """Each field is read from `SEENIT_` and its name in capitals."""
+
+    home: Path
+    cache: Path | None = None
+    model: str | None = None
+    database_url: str | None = None
+    webhook_secret: str | None = None
+    api_token: str | None = None
+    github_url: str = "https://api.github.com"
+
+    @property
+    def config_path(self) -> Path:
+        return self.home / "seenit.toml"
+
+
+def read_settings() -> Settings:
+    given = {name: value for name in Settings.__struct_fields__ if (value := os.environ.get(f"SEENIT_{name.upper()}"))}
+    values = {"home": str(user_data_path("seenit"))} | given
+    return msgspec.convert(values, Settings, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
+
+
+def read_config(path: Path) -> Config:
+    if not path.exists():
+        return Config()
+    try:
+        with open_text(path) as file:
+            return msgspec.convert(tomllib.loads(file.read()), Config)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise BadInputError(f"{path}: {error}") from None

@@ -1,0 +1,74 @@
+"""The three answers, as plain data that carries its evidence.
+
+In `matches`, `differs` and `evidence`, whatever comes from a report stands between single backticks.
+"""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from bot.triage.owner import Owner
+from index.links.model import State
+from index.links.workarounds import Quote
+from index.logs.model import Reading
+from index.threads.refs import Ref
+
+Verdict = Literal["likely", "related", "weak"]
+
+
+class Similar(Struct, frozen=True, kw_only=True):
+    url: str
+    score: float
+    verdict: Verdict
+    ref: Ref
+    title: str
+    state: str  # open or closed
+    created_at: datetime
+    matches: tuple[str, ...]
+    differs: tuple[str, ...]
+    shared_callers: tuple[str, ...] = ()
+    same_crash: bool = False  # the same specific failure through the same caller
+    fixed_before: bool = False  # its fix was merged before this report was filed
+    citable: bool = True  # not if it is later than the report, or the author already linked it
+    original: str | None = None  # the URL at the end of its chain of duplicates
+
+
+class Pin(Struct, frozen=True, kw_only=True):
+    """Where an upstream fix stands in the project that the report was filed in."""
+
+    project: str  # display names
+    upstream: str
+    commit: str  # the pin on the default branch
+    in_build: bool | None = None  # whether the commit that the reporter built has the fix
+    built_commit: str | None = None
+    bump_url: str | None = None  # the pull request that brought it in
+    note: str = ""  # such as "cherry-picked" or "reverted locally"
+
+
+class Fix(Struct, frozen=True, kw_only=True):
+    url: str
+    score: float
+    verdict: Verdict
+    role: Literal["fix", "workaround", "culprit", "bump", "related"]
+    state: State
+    in_pin: bool | None = None
+    ref: Ref
+    title: str = ""
+    commit: str | None = None
+    basis: str  # inferred, or the link's: correction, record, stated or guessed
+    evidence: str = ""
+    source_url: str = ""  # where it was stated
+    via: str | None = None  # the URL of the similar issue that it belongs to
+    pin: Pin | None = None
+
+
+class Triage(Struct, frozen=True, kw_only=True):
+    id: Any
+    repo: str | None
+    similar: tuple[Similar, ...]
+    owner: Owner
+    fixes: tuple[Fix, ...]
+    workaround: Quote | None = None
+    comment: str | None = None
+    reading: Reading | None = None  # None in JSON, unless asked for

@@ -1,0 +1,66 @@
+"""A report to triage, wherever it came from."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from index.errors import BadInputError
+from index.threads.fields import text_of, time_of
+from index.threads.model import Correction, Thread
+from index.threads.refs import REPO_PATTERN, Ref
+from index.threads.voices import human_comments
+
+MAX_REPORT_CHARS = 32 << 20
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    id: Any = None  # the caller's, returned as given
+    repo: str | None = None  # where it is filed; None for a bare log
+    title: str = ""
+    body: str = ""
+    created_at: datetime | None = None
+    author: str = ""
+    ref: Ref | None = None  # set when it is a thread on GitHub
+    additions: tuple[str, ...] = ()  # attached logs, and what the reporter added in comments
+    corrections: tuple[Correction, ...] = ()
+
+
+def report_of(thread: Thread) -> Report:
+    own_comments = (comment.body for comment in human_comments(thread) if comment.author == thread.author)
+    return Report(
+        id=thread.url,
+        repo=thread.repo,
+        title=thread.title,
+        body=thread.body,
+        created_at=thread.created_at,
+        author=thread.author,
+        ref=thread.ref,
+        additions=(*thread.attachments.values(), *own_comments),
+        corrections=thread.corrections,
+    )
+
+
+def read_report(data: dict[str, Any]) -> Report:
+    """From one line of a batch, or the body of an API call."""
+    if data.get("title") is None and data.get("body") is None:
+        raise BadInputError("A report needs a `title` or a `body`.")
+    if not isinstance(report_id := data.get("id"), str | int | None):
+        raise BadInputError("`id` must be text or a whole number.")
+    return Report(
+        id=text_of(report_id, "id") if isinstance(report_id, str) else report_id,
+        repo=checked_repo(text_of(data.get("repo"), "repo")),
+        title=text_of(data.get("title"), "title"),
+        body=text_of(data.get("body"), "body"),
+        created_at=time_of(data.get("createdAt"), "createdAt"),
+    )
+
+
+def checked_repo(name: str | None) -> str | None:
+    """Accept `owner/repo` or its URL."""
+    if not name:
+        return None
+    if match := re.fullmatch(rf"(?:https?://[^/]+/)?({REPO_PATTERN})/?", name.strip().removesuffix(".git"), re.ASCII):
+        return match[1].lower()
+    raise BadInputError(f"{name[:80]!r} is not a repository. Write it as owner/name, like llvm/llvm-project.")

@@ -1,0 +1,48 @@
+"""One seenit home with its store and indexes, each opened on first use."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bot.settings import Config, Settings, read_config, read_settings
+from index.projects.catalog import Projects, load_projects
+
+if TYPE_CHECKING:
+    from index.search.embedder import Embedder
+    from index.search.index import SearchIndex
+    from index.store.store import Store
+
+
+class Workspace:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or read_settings()
+
+    @cached_property
+    def config(self) -> Config:
+        return read_config(self.settings.config_path)
+
+    @cached_property
+    def projects(self) -> Projects:
+        return load_projects(self.settings.home / "projects")
+
+    @property
+    def database_url(self) -> str:
+        return self.settings.database_url or f"sqlite:///{self.settings.home.resolve() / 'seenit.db'}"
+
+    @cached_property
+    def store(self) -> "Store":
+        from index.store.store import Store
+
+        self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold private repos and keys
+        return Store(self.database_url, self.projects.canonical)
+
+    @cached_property
+    def embedder(self) -> "Embedder":
+        from index.search.embedder import shared_embedder
+
+        return shared_embedder(self.settings.model or self.config.model, self.settings.cache)
+
+    @cached_property
+    def index(self) -> "SearchIndex":
+        from index.search.index import SearchIndex
+
+        return SearchIndex(self.settings.home / "indexes", self.store, self.embedder)

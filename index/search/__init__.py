@@ -1,0 +1,1 @@
+"""Signatures, words and meaning give candidates; learned rankers order them."""

@@ -1,0 +1,143 @@
+"""Text to vectors, with the exported model on ONNX Runtime."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from index.errors import SeenitError
+
+CPU_GRAPH, GPU_GRAPH, TOKENIZER, DESCRIPTION = "int8.onnx", "float.onnx", "tokenizer.json", "model.json"
+MAX_TOKENS = 160
+_EXPORT_VERSION = 1
+_GPU_PROVIDER = "CUDAExecutionProvider"
+_GPU_BATCH = 64
+
+Vectors = NDArray[np.float32]
+_log = logging.getLogger(__name__)
+
+
+def has_gpu() -> bool:
+    import onnxruntime
+
+    return _GPU_PROVIDER in onnxruntime.get_available_providers()
+
+
+class Embedder:
+    def __init__(self, model: str, cache_folder: Path | None = None) -> None:
+        self._model = model
+        self.key = _model_key(model)  # vectors are stored under it, so those of two models never mix
+        self._folder = (cache_folder or user_cache_path("seenit")) / "models" / self.key
+        self._pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
+
+    @cached_property
+    def dimensions(self) -> int:
+        return int(json.loads(self._exported(DESCRIPTION).read_text())["dimensions"])
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector for each text."""
+        return self.start(texts).result()
+
+    def start(self, texts: Sequence[str]) -> "Embedding":
+        """Begin to embed, and leave the caller's thread free meanwhile."""
+        session, tokenizer, on_gpu = self._runtime
+        tokens = [tokenizer.encode(text).ids for text in texts]
+        # A CPU is fastest on one unpadded text a core, and a text's vector then never depends on its neighbours.
+        batches = list(_longest_first(tokens, _GPU_BATCH if on_gpu else 1))
+        jobs = [self._pool.submit(_infer, session, [tokens[at] for at in batch]) for batch in batches]
+        return Embedding(batches, jobs, (len(texts), self.dimensions))
+
+    @cached_property
+    def _runtime(self) -> tuple[Any, Any, bool]:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        on_gpu = has_gpu()
+        graph = self._exported(GPU_GRAPH if on_gpu else CPU_GRAPH)
+        providers = [_GPU_PROVIDER] * on_gpu + ["CPUExecutionProvider"]
+        tokenizer = Tokenizer.from_file(str(self._exported(TOKENIZER)))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return onnxruntime.InferenceSession(graph, options, providers), tokenizer, on_gpu
+
+    def _exported(self, name: str) -> Path:
+        path = self._folder / name
+        if not path.exists():
+            from filelock import FileLock
+
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{self._folder}.lock"):
+                if not path.exists():
+                    self._export()
+        return path
+
+    def _export(self) -> None:
+        """In a process of its own, so that PyTorch's memory is given back."""
+        _log.warning("Preparing the model %s. This happens once and takes about a minute.", self._model)
+        with TemporaryDirectory(dir=self._folder.parent) as scratch:
+            command = [sys.executable, "-P", "-m", "index.search.export", self._model, scratch]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            if done.returncode:
+                errors = [line for line in done.stderr.splitlines() if re.match(r"[\w.]+(Error|Exception):", line)]
+                cause = errors[-1] if errors else f"exit status {done.returncode}"
+                raise SeenitError(
+                    f"Could not prepare the model {self._model}: {cause}\nCheck its name and your network."
+                )
+            for path in sorted(Path(scratch).iterdir(), reverse=True):  # a graph's weights before the graph
+                path.replace(self._folder / path.name)
+
+
+class Embedding:
+    """Vectors that are being computed."""
+
+    def __init__(self, batches: list[list[int]], jobs: list[Future[Vectors]], shape: tuple[int, int]) -> None:
+        self._work = list(zip(batches, jobs, strict=True))
+        self._shape = shape
+
+    def result(self) -> Vectors:
+        vectors = np.empty(self._shape, np.float32)
+        for positions, job in self._work:
+            vectors[positions] = job.result()
+        return vectors
+
+
+@cache
+def shared_embedder(model: str, cache_folder: Path | None = None) -> Embedder:
+    return Embedder(model, cache_folder)
+
+
+def _model_key(model: str) -> str:
+    """A folder's key follows its files, as someone may train the model in it further."""
+    folder = Path(model)
+    files = sorted((path.name, path.stat().st_mtime_ns) for path in folder.iterdir()) if folder.is_dir() else []
+    digest = hashlib.sha256(repr((model, files, _EXPORT_VERSION, MAX_TOKENS)).encode()).hexdigest()[:10]
+    return f"{re.sub(r'[^A-Za-z0-9.]+', '-', folder.name)}-{digest}"
+
+
+def _longest_first(tokens: list[list[int]], size: int) -> Iterator[list[int]]:
+    order = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
+    return (order[start : start + size] for start in range(0, len(order), size))
+
+
+def _infer(session: Any, batch: list[list[int]]) -> Vectors:
+    ids, mask = np.zeros((2, len(batch), len(batch[0])), np.int64)
+    for row, tokens in enumerate(batch):
+        ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
+    vectors: Vectors = session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
+    return vectors

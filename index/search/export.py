@@ -1,0 +1,88 @@
+"""Turn a sentence-transformers model into ONNX graphs, once. This is the only code that needs PyTorch."""
+
+import json
+import logging
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx.helper import make_node
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from sentence_transformers import SentenceTransformer
+
+from index.search.embedder import CPU_GRAPH, DESCRIPTION, GPU_GRAPH, TOKENIZER, has_gpu
+
+
+class _TokensToVector(torch.nn.Module):
+    def __init__(self, model: SentenceTransformer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        pooled = self.model({"input_ids": input_ids, "attention_mask": attention_mask})["sentence_embedding"]
+        return torch.nn.functional.normalize(pooled)
+
+
+def export_model(name: str, folder: Path) -> None:
+    model = SentenceTransformer(name, device="cpu", model_kwargs={"attn_implementation": "eager"}).float()
+    module = _TokensToVector(model).eval()
+    example = (torch.ones(2, 16, dtype=torch.long), torch.ones(2, 16, dtype=torch.long))
+    any_shape = dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
+    program = torch.onnx.export(module, example, dynamo=True, dynamic_shapes=(any_shape, any_shape), verbose=False)
+    assert program is not None
+    graph = program.model_proto
+    del graph.graph.value_info[:]  # the quantizer infers shapes again, and rejects the exporter's
+    if has_gpu():
+        onnx.save(graph, folder / GPU_GRAPH)
+    _scale_each_token(graph.graph)
+    quantize_dynamic(
+        graph,
+        folder / CPU_GRAPH,
+        op_types_to_quantize=["MatMul"],
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,  # full-range weights overflow on processors without VNNI
+        use_external_data_format=True,  # weights are then memory-mapped, not read
+    )
+    model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    (folder / DESCRIPTION).write_text(json.dumps({"dimensions": module(*example).shape[1]}))
+    for path in folder.iterdir():
+        path.chmod(0o644)  # an image bakes the model in as root and reads it as someone else
+
+
+def _scale_each_token(graph: onnx.GraphProto) -> None:
+    """Bring every token to one range before each feed-forward output layer.
+
+    A few tokens have huge activations there, and int8 uses one scale for the whole text. Without this, cosine to the
+    original model is 0.992; with it, 0.999.
+    """
+    shapes = {weight.name: weight.dims for weight in graph.initializer}
+    graph.initializer.append(onnx.numpy_helper.from_array(np.array([-1]), "last_axis"))
+    graph.initializer.append(onnx.numpy_helper.from_array(np.array(1e-6, np.float32), "least_scale"))
+    nodes = []
+    for node in graph.node:
+        shape = shapes.get(node.input[1]) if node.op_type == "MatMul" else None
+        if not shape or shape[0] <= shape[1]:
+            nodes.append(onnx.NodeProto.FromString(node.SerializeToString()))
+            continue
+        (tokens, weight), (output,) = node.input, node.output
+        size, peak, scale, scaled, product = (f"{output}_{step}" for step in ("size", "peak", "scale", "in", "out"))
+        nodes += [
+            make_node("Abs", [tokens], [size]),
+            make_node("ReduceMax", [size, "last_axis"], [peak]),
+            make_node("Max", [peak, "least_scale"], [scale]),
+            make_node("Div", [tokens, scale], [scaled]),
+            make_node("MatMul", [scaled, weight], [product], name=node.name),
+            make_node("Mul", [product, scale], [output]),
+        ]
+    del graph.node[:]
+    graph.node.extend(nodes)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    export_model(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,72 @@
+"""The store's threads, searchable by signature, words and meaning."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from index.search.embedder import Embedder, Vectors
+from index.search.files import IndexFiles, Snapshot
+from index.search.profile import VIEWS, Profile
+from index.search.rows import ABSENT
+from index.store.derived import read_profiles, read_vectors, write_vectors
+from index.store.store import Store
+
+_EMBEDDING_BATCH = 256
+
+
+class SearchIndex:
+    def __init__(self, folder: Path, store: Store, embedder: Embedder, vector_source: Store | None = None) -> None:
+        """`vector_source` is where to look for a text's vector before embedding it; by default, `store`."""
+        self.store = store
+        self.embedder = embedder
+        self._vector_source = vector_source or store
+        self._files = IndexFiles(folder / embedder.key, store.engine, embedder.key, embedder.dimensions)
+
+    def snapshot(self) -> Snapshot:
+        return self._files.snapshot()
+
+    def rebuild(self) -> None:
+        self._files.snapshot(rebuild=True)
+
+    def profiles(self, thread_ids: Collection[int]) -> dict[int, Profile]:
+        return read_profiles(self.store.engine, thread_ids)
+
+    def unembedded(self) -> list[int]:
+        """Ids of the threads that are searchable only by words and signatures so far, newest first."""
+        rows = self.snapshot().rows
+        waiting = np.flatnonzero((rows["kind"] != ABSENT) & ~rows["embedded"])
+        return list(waiting[np.argsort(-rows["created_at"][waiting])].tolist())
+
+    def fill_vectors(self, most: int | None = None, advance: Callable[[int], None] = lambda _: None) -> int:
+        """Embed the newest `most` threads that wait for it, or all of them. Returns how many."""
+        waiting = self.unembedded()[:most]
+        for start in range(0, len(waiting), _EMBEDDING_BATCH):
+            profiles = self.profiles(waiting[start : start + _EMBEDDING_BATCH])
+            vectors = self.start_embedding(list(profiles.values()))().astype("<f2")
+            embedded = {
+                key: (profile.digest_key, vector.tobytes())
+                for (key, profile), vector in zip(profiles.items(), vectors, strict=True)
+            }
+            write_vectors(self.store.engine, self.embedder.key, embedded)
+            advance(len(profiles))
+        self.snapshot()
+        return len(waiting)
+
+    def start_embedding(self, profiles: Sequence[Profile]) -> Callable[[], Vectors]:
+        """Call the result for an array of profiles by views by dimensions. Stored text is not embedded again."""
+        keys = [profile.digest_key for profile in profiles]
+        stored = read_vectors(self._vector_source.engine, self.embedder.key, keys)
+        missing = [at for at, key in enumerate(keys) if key not in stored]
+        running = self.embedder.start([view for at in missing for view in profiles[at].views]) if missing else None
+
+        def finish() -> Vectors:
+            vectors = np.empty((len(profiles), len(VIEWS), self.embedder.dimensions), "<f2")
+            if running:
+                vectors[missing] = running.result().reshape(-1, *vectors.shape[1:])
+            for vector, key in zip(vectors, keys, strict=True):
+                if key in stored:
+                    vector.flat = np.frombuffer(stored[key], "<f2")
+            return vectors.astype(np.float32)
+
+        return finish

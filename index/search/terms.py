@@ -1,0 +1,90 @@
+"""Text to terms. A term is a 32-bit hash, so the indexes hold no one's words and comparisons are array operations."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, islice
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+from index.logs.model import Signature
+
+Terms = NDArray[np.uint32]
+
+MAX_CHARS = 20_000
+_MAX_TOKEN = 120
+_TOKEN = re.compile(r"\w+(?:(?:::|[./-])\w+)*")
+_NAME = re.compile(r"\w+")
+_PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\x00-\x7f]{1,2}")
+_NUMBER_OR_HASH = re.compile(r"[\d_]+|0x\w+|(?=.*\d)[0-9a-f]{7,}")
+_CODE_TOKEN = re.compile(r"[A-Za-z_]\w*|\d+|\S")
+_STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.lowercase()).filter(Filter.stemmer("english")).build()
+
+
+def hashed(text: str) -> int:
+    return crc32(text.encode())
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text, 0, MAX_CHARS)
+
+
+def word_terms(text: str) -> Iterable[int]:
+    return chain.from_iterable(map(token_terms, dict.fromkeys(tokens_of(text))))
+
+
+@lru_cache(maxsize=1 << 16)
+def token_terms(token: str) -> tuple[int, ...]:
+    """`mlir::applyPermutation` is found whole (the first term), by each name in it, and by their parts."""
+    names = [name for name in _NAME.findall(token[-_MAX_TOKEN:]) if not _NUMBER_OR_HASH.fullmatch(name)]
+    if not names:
+        return ()
+    parts = [part for name in names for part in _PART.findall(name) if len(part) > 1]
+    words = dict.fromkeys([token[-_MAX_TOKEN:], token[-_MAX_TOKEN:].rpartition("/")[2], *names, *parts])
+    return tuple(dict.fromkeys(hashed(stem) for word in words for stem in _STEMMER.analyze(word)))
+
+
+def is_identifier(token: str) -> bool:
+    """Whether it is spelled as only code is: `foo_bar`, `fooBar`, `a::b`."""
+    return "_" in token.strip("_") or "::" in token or not (token[1:].islower() or token.isupper() or len(token) < 2)
+
+
+def phrase_terms(text: str) -> Iterable[int]:
+    """Pairs of neighbouring words."""
+    words = [terms[0] for terms in map(token_terms, tokens_of(text)) if terms]
+    return _runs(words, 2)
+
+
+def shingle_terms(code: str) -> Iterable[int]:
+    """Runs of three tokens, punctuation included: two reproducers of one bug share constructs more than names."""
+    return _runs([hashed(token) for token in _CODE_TOKEN.findall(code, 0, MAX_CHARS // 10)], 3)
+
+
+def signature_terms(signature: Signature) -> Iterable[int]:
+    parts = {"message": signature.message, "file": signature.file, "pass": signature.pass_name, "op": signature.op}
+    named = chain(parts.items(), (("caller", caller) for caller in signature.callers))
+    return (signature_term(part, value) for part, value in named if value)
+
+
+def signature_term(part: str, value: str) -> int:
+    return hashed(f"{part}\0{value}")
+
+
+def packed(terms: Iterable[int], most: int) -> bytes:
+    """The first `most` distinct terms."""
+    return np.fromiter(islice(dict.fromkeys(terms), most), "<u4").tobytes()
+
+
+def unpacked(terms: bytes) -> Terms:
+    return np.frombuffer(terms, "<u4")
+
+
+def _runs(terms: list[int], length: int) -> list[int]:
+    values = np.array(terms, np.uint32)
+    runs = values[: max(len(values) - length + 1, 0)]
+    for offset in range(1, length):
+        runs = runs * np.uint32(0x9E3779B1) + values[offset : offset + len(runs)]
+    return list(runs.tolist())

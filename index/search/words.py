@@ -1,0 +1,96 @@
+"""BM25 over hashed terms, with tantivy."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import log
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import Document, Index, Occur, Query, Schema, SchemaBuilder
+
+from index.search.profile import Profile
+from index.search.terms import Terms
+
+# Kinds get fields of their own, not a filter: tantivy skips whole blocks only in a plain union of terms.
+FIELDS = ("issue", "pull", "talk", "signature")
+_WRITER_BYTES = 30_000_000
+
+Entry = dict[str, bytes]
+
+
+def entries_of(profile: Profile | None) -> tuple[Entry, Entry]:
+    """The opening post and the conversation are indexed apart, so that a comment leaves words' rarity alone."""
+    if profile is None:
+        return {}, {}
+    text = profile.text
+    opening = text.title * 2 + text.prose + text.code + text.failure + text.paths
+    return {"pull" if profile.is_pull else "issue": opening}, {"talk": text.talk, "signature": text.signature}
+
+
+def _schema() -> Schema:
+    builder = SchemaBuilder().add_unsigned_field("entry", indexed=True, fast=True)
+    for field in FIELDS:
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
+    return builder.build()
+
+
+class WordIndex:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self._index = Index(_schema(), str(folder))
+        self._index.config_reader("manual")
+
+    def write(self, entries: Iterable[tuple[int, int, Entry]]) -> None:
+        """Replace each (thread id, part) with its entry."""
+        writer = None
+        for thread_id, part, entry in entries:
+            writer = writer or self._index.writer(_WRITER_BYTES, 1)
+            document = Document()
+            document.add_unsigned("entry", 2 * thread_id + part)
+            for field, terms in entry.items():
+                document.add_text(field, terms.hex(" ", 4))
+            writer.delete_documents_by_term("entry", 2 * thread_id + part)
+            if any(entry.values()):
+                writer.add_document(document)
+        if writer:
+            writer.commit()
+            writer.wait_merging_threads()
+
+    def reader(self, sizes: Mapping[str, int]) -> "WordReader":
+        self._index.reload()
+        return WordReader(self._index, sizes)
+
+
+class WordReader:
+    def __init__(self, index: Index, sizes: Mapping[str, int]) -> None:
+        self._schema = index.schema
+        self._searcher = index.searcher()
+        self.sizes = sizes  # how many threads each field covers
+
+    def counts(self, field: str, terms: Terms) -> NDArray[np.int64]:
+        """How many threads hold each term."""
+        return np.array([self._searcher.doc_freq(field, word) for word in _spelled(terms)], np.int64)
+
+    def rarity(self, field: str, counts: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Inverse document frequency, from 0 to 1 whatever the store's size."""
+        size = self.sizes[field] + 50  # in a tiny store, a word that is everywhere may still be rare in the world
+        return np.log(size / np.clip(counts, 1, size)) / log(size)
+
+    def search(self, field: str, terms: Terms, allowed: NDArray[np.bool_], most: int) -> list[tuple[int, float]]:
+        """The best allowed threads, with their scores."""
+        clauses: Sequence[tuple[Occur, Query]] = [
+            (Occur.Should, Query.term_query(self._schema, field, word, "freq")) for word in _spelled(terms)
+        ]
+        query, limit = Query.boolean_query(clauses), 2 * most
+        while True:
+            hits = self._searcher.search(query, limit, count=False).hits
+            entries = self._searcher.fast_field_values("entry", [address for _, address in hits])
+            found = [(int(entry or 0) // 2, score) for (score, _), entry in zip(hits, entries, strict=True)]
+            kept = [(thread_id, score) for thread_id, score in found if thread_id < len(allowed) and allowed[thread_id]]
+            if len(kept) >= most or len(hits) < limit:
+                return sorted(kept, key=lambda hit: (-hit[1], hit[0]))[:most]
+            limit *= 8
+
+
+def _spelled(terms: Terms) -> list[str]:
+    return terms.astype("<u4").tobytes().hex(" ", 4).split()

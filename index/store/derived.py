@@ -1,0 +1,137 @@
+"""Profiles, links and vectors: computed once from a thread and kept beside it, so that no reader repeats the work."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, Engine, bindparam, delete, insert, select, tuple_
+
+from index.links.model import Link
+from index.search.profile import Profile, profile_of
+from index.store.database import upsert, writing
+from index.store.tables import changes, clock, links, profiles, vectors
+from index.threads.model import Thread
+from index.threads.refs import Ref
+
+# Raise it when a release reads logs, links or terms differently: stores then derive everything again.
+DERIVED_VERSION = 1
+
+_PAGE = 1000
+_PROFILE = msgspec.msgpack.Decoder(Profile)
+_PROFILES = select(profiles).where(profiles.c.thread_id.in_(bindparam("ids", expanding=True)))
+_VECTORS = select(vectors.c.digest_key, vectors.c.vector).where(
+    vectors.c.model == bindparam("model"), vectors.c.digest_key.in_(bindparam("keys", expanding=True))
+)
+_CLOCK = select(clock.c.store_id, clock.c.revision)
+
+
+class Derived(NamedTuple):
+    profile: Profile
+    links: list[Link]
+
+
+class Change(NamedTuple):
+    thread_id: int
+    profile: Profile | None  # None: deleted
+    vector: bytes | None
+
+
+def derive(thread: Thread) -> Derived:
+    from index.links.read import read_links
+
+    return Derived(profile_of(thread), read_links(thread))
+
+
+def link_key(ref: Ref) -> str:
+    """People shorten commits to seven digits or more."""
+    return f"{ref.repo}@{ref.id[:7]}" if ref.kind == "commit" else str(ref)
+
+
+def write_derived(connection: Connection, revision: int, derived: Mapping[int, Derived]) -> None:
+    if not derived:
+        return
+    upsert(
+        connection,
+        profiles,
+        [{"thread_id": key, "profile": msgspec.msgpack.encode(new.profile)} for key, new in derived.items()],
+    )
+    outdated = (vectors.c.thread_id == bindparam("id")) & (vectors.c.digest_key != bindparam("key"))
+    connection.execute(
+        delete(vectors).where(outdated), [{"id": key, "key": new.profile.digest_key} for key, new in derived.items()]
+    )
+    connection.execute(delete(links).where(links.c.thread_id.in_(derived)))
+    rows = [
+        {
+            "thread_id": key,
+            "subject": link_key(link.subject),
+            "target": link_key(link.target),
+            "link": msgspec.json.encode(link),
+        }
+        for key, new in derived.items()
+        for link in new.links
+    ]
+    if rows:
+        connection.execute(insert(links), rows)
+    _record_changes(connection, revision, derived)
+
+
+def forget_derived(connection: Connection, revision: int, thread_ids: Collection[int]) -> None:
+    for table in (profiles, vectors, links):
+        connection.execute(delete(table).where(table.c.thread_id.in_(thread_ids)))
+    _record_changes(connection, revision, thread_ids)
+
+
+def read_profiles(engine: Engine, thread_ids: Collection[int]) -> dict[int, Profile]:
+    with engine.connect() as connection:
+        return _read_profiles(connection, thread_ids)
+
+
+def read_vectors(engine: Engine, model: str, digest_keys: Collection[str]) -> dict[str, bytes]:
+    with engine.connect() as connection:
+        return dict(connection.execute(_VECTORS, {"model": model, "keys": list(digest_keys)}).tuples().all())
+
+
+def write_vectors(engine: Engine, model: str, embedded: Mapping[int, tuple[str, bytes]]) -> None:
+    """Keep each (digest key, vector) unless its thread was edited or deleted while it was being embedded."""
+    with writing(engine) as (connection, revision):
+        rows = [
+            {"thread_id": key, "model": model, "digest_key": profile.digest_key, "vector": embedded[key][1]}
+            for key, profile in _read_profiles(connection, embedded).items()
+            if profile.digest_key == embedded[key][0]
+        ]
+        upsert(connection, vectors, rows)
+        _record_changes(connection, revision, embedded)
+
+
+def read_clock(engine: Engine) -> tuple[str, int]:
+    """The store's identity and its latest revision."""
+    with engine.connect() as connection:
+        store_id, revision = connection.execute(_CLOCK).one()
+    return store_id, revision
+
+
+def changes_after(engine: Engine, revision: int, model: str) -> Iterator[list[Change]]:
+    order = (changes.c.revision, changes.c.thread_id)
+    query = (
+        select(*order, profiles.c.profile, vectors.c.vector)
+        .outerjoin(profiles, profiles.c.thread_id == changes.c.thread_id)
+        .outerjoin(vectors, (vectors.c.thread_id == changes.c.thread_id) & (vectors.c.model == model))
+        .order_by(*order)
+        .limit(_PAGE)
+    )
+    position = (revision + 1, 0)
+    while True:
+        with engine.connect() as connection:
+            rows = connection.execute(query.where(tuple_(*order) > position)).all()
+        yield [Change(row.thread_id, row.profile and _PROFILE.decode(row.profile), row.vector) for row in rows]
+        if len(rows) < _PAGE:
+            return
+        position = (rows[-1].revision, rows[-1].thread_id)
+
+
+def _read_profiles(connection: Connection, thread_ids: Collection[int]) -> dict[int, Profile]:
+    return {key: _PROFILE.decode(data) for key, data in connection.execute(_PROFILES, {"ids": list(thread_ids)})}
+
+
+def _record_changes(connection: Connection, revision: int, thread_ids: Collection[int]) -> None:
+    upsert(connection, changes, [{"thread_id": key, "revision": revision} for key in thread_ids])

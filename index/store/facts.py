@@ -1,0 +1,40 @@
+"""Small typed values, by kind and key."""
+
+from typing import Generic, TypeVar
+
+import msgspec
+from sqlalchemy import Engine, bindparam, delete, select
+
+from index.store.database import upsert
+from index.store.tables import facts
+
+T = TypeVar("T")
+
+_OF_KIND = select(facts.c.key, facts.c.value).where(facts.c.kind == bindparam("kind"))
+_ONE = _OF_KIND.where(facts.c.key == bindparam("key"))
+
+
+class Facts(Generic[T]):
+    def __init__(self, engine: Engine, kind: str, value_type: type[T]) -> None:
+        self._engine = engine
+        self._kind = kind
+        self._decoder = msgspec.json.Decoder(value_type)
+
+    def get(self, key: str) -> T | None:
+        with self._engine.connect() as connection:
+            row = connection.execute(_ONE, {"kind": self._kind, "key": key}).first()
+        return self._decoder.decode(row.value) if row else None
+
+    def all(self) -> dict[str, T]:
+        with self._engine.connect() as connection:
+            return {
+                key: self._decoder.decode(value) for key, value in connection.execute(_OF_KIND, {"kind": self._kind})
+            }
+
+    def put(self, key: str, value: T) -> None:
+        with self._engine.begin() as connection:
+            upsert(connection, facts, [{"kind": self._kind, "key": key, "value": msgspec.json.encode(value)}])
+
+    def remove(self, key: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(delete(facts).where(facts.c.kind == self._kind, facts.c.key == key))

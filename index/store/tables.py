@@ -1,0 +1,77 @@
+"""The schema. A change here needs a migration and a new `SCHEMA_REVISION`."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, String, Table
+
+SCHEMA_REVISION = "0001"
+
+metadata = MetaData()
+
+threads = Table(
+    "threads",
+    metadata,
+    Column("id", Integer, primary_key=True),  # never reused: it is the thread's row in every index
+    Column("repo", String, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("is_pull", Boolean, nullable=False),
+    Column("state", String, nullable=False),
+    Column("created_at", BigInteger, nullable=False),  # Unix seconds
+    Column("short_commit", String, index=True),
+    Column("head", LargeBinary, nullable=False),  # the Thread as JSON, less its comments
+    Column("comments", LargeBinary, nullable=False),
+    Index("ix_threads_ref", "repo", "number", unique=True),
+    Index("ix_threads_kind", "repo", "is_pull", "state"),
+    sqlite_autoincrement=True,
+)
+
+# Small named values: repositories, sync cursors, cached answers, deleted threads.
+facts = Table(
+    "facts",
+    metadata,
+    Column("kind", String, primary_key=True),
+    Column("key", String, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
+)
+
+# One row. Writers raise `revision` first, which also makes them take turns on any database.
+clock = Table(
+    "clock",
+    metadata,
+    Column("store_id", String, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+)
+
+# The last revision that touched each thread, deleted ones too. Indexes follow it.
+changes = Table(
+    "changes",
+    metadata,
+    Column("thread_id", Integer, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False),
+    Index("ix_changes_order", "revision", "thread_id"),
+)
+
+# The tables below are derived from `threads`.
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("thread_id", Integer, primary_key=True, autoincrement=False),
+    Column("profile", LargeBinary, nullable=False),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("thread_id", Integer, primary_key=True, autoincrement=False),
+    Column("model", String, primary_key=True),
+    Column("digest_key", String, nullable=False, index=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("thread_id", Integer, nullable=False, index=True),  # where it was said
+    Column("subject", String, nullable=False, index=True),
+    Column("target", String, nullable=False, index=True),
+    Column("link", LargeBinary, nullable=False),
+)
