@@ -1,6 +1,11 @@
 """What is read from a report's text."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+CRASH_KINDS = frozenset({"assertion", "unreachable", "fatal", "ice", "panic", "sanitizer", "signal"})
+BUILD_KINDS = frozenset({"compile", "link", "cmake"})
 
 
 class Frame(Struct, frozen=True, omit_defaults=True):
@@ -14,13 +19,23 @@ class Frame(Struct, frozen=True, omit_defaults=True):
 class Signature(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """A failure in a form that is equal across platforms, builds and line numbers."""
 
-    kind: str
+    kind: str  # a crash kind, a build kind, or legalization, verifier, status, exception or diagnostic
     message: str = ""
     generic: bool = False  # the message means nothing without its caller
     file: str = ""  # base name of the failing source file
     callers: tuple[str, ...] = ()  # telling functions, innermost first, recursion folded
     pass_name: str = ""
     op: str = ""
+    remark: str = ""  # the quoted part of an assertion, which outlives edits to its condition
+    cast_to: str = ""  # the type that a failed cast asked for
+
+    @property
+    def is_crash(self) -> bool:
+        return self.kind in CRASH_KINDS
+
+    @property
+    def is_build_error(self) -> bool:
+        return self.kind in BUILD_KINDS
 
 
 class Failure(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -33,6 +48,18 @@ class Failure(Struct, frozen=True, omit_defaults=True, kw_only=True):
     function: str = ""  # where the message says that it failed
     frames: tuple[Frame, ...] = ()
     signature: Signature
+    symbol: str = ""  # what a build error says is missing
+    origin: Frame | None = None  # `path` and `function`, judged as a frame is
+    program: str = ""  # the path by which the tool was run
+    plugins: tuple[str, ...] = ()  # libraries that its arguments load
+
+
+class Clue(Struct, frozen=True):
+    """Something outside the failure itself that points to a project."""
+
+    kind: Literal["command", "marker", "dialect", "stock"]
+    text: str
+    project: str
 
 
 class Reading(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -43,3 +70,4 @@ class Reading(Struct, frozen=True, omit_defaults=True, kw_only=True):
     target: str = ""  # the architecture or backend compiled for, where a command or triple shows it
     attachments: tuple[str, ...] = ()  # URLs that may hold the log
     skipped: tuple[str, ...] = ()  # what was left out and why, for --explain
+    clues: tuple[Clue, ...] = ()  # for deciding the owner

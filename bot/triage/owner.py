@@ -1,0 +1,86 @@
+"""Decides who should fix a report, which is not always the project where it failed."""
+
+from msgspec import Struct
+
+from bot.triage.owner_facts import Facts, quote
+from bot.triage.owner_rules import Verdict, stock_reproducer, weigh
+from index.logs.model import Reading
+from index.projects.catalog import Projects
+from index.threads.refs import GITHUB
+
+
+class Owner(Struct, frozen=True, kw_only=True):
+    repo: str | None  # None: unknown, the reporter's own code, or a vendor whose tracker is not on GitHub
+    elsewhere: bool  # not the tracker that it was filed in
+    components: tuple[str, ...] = ()
+    name: str = ""
+    tracker_url: str = ""
+    not_upstream: bool = False  # downstream, vendor or own code, filed in an upstream tracker
+    failed_in: str | None = None  # owner/repo
+    path: str = ""  # of the deciding frame or the failure, within the owner's repo (`failed_in`'s if there is none)
+    evidence: str = ""  # one clause of Markdown; report text stands only in code spans
+    would_settle: str = ""  # what would decide it, or would overturn "not upstream"
+
+
+def decide_owner(
+    reading: Reading,
+    filed_in: str | None,
+    projects: Projects,
+    *,
+    fixed_in: str | None = None,
+    corrected: str | None = None,
+) -> Owner:
+    """`fixed_in` is where a likely duplicate was fixed. `corrected` is a maintainer's word, and wins."""
+    filed_in = projects.canonical(filed_in) if filed_in else None
+    facts = Facts(reading, reading.failures[0], filed_in, projects) if reading.failures else None
+    verdict = weigh(facts) if facts else _without_a_failure(reading, filed_in, projects)
+    if corrected:
+        verdict = Verdict(projects.canonical(corrected), "a maintainer said so")
+    elif fixed_in:
+        verdict = _with_precedent(verdict, projects.canonical(fixed_in), filed_in, projects)
+
+    repo = verdict.repo
+    project = projects.get(repo) if repo else None
+    elsewhere = filed_in is not None and (verdict.own_code or repo not in (None, filed_in))
+    not_upstream = elsewhere and (repo is None or filed_in in projects.upstreams_of(repo))
+    return Owner(
+        repo=None if project and project.kind == "vendor" and project.tracker else repo,
+        elsewhere=elsewhere,
+        name=project.name if project else repo or ("the reporter's own code" if verdict.own_code else ""),
+        tracker_url=project.tracker_url if project else f"{GITHUB}/{repo}/issues" if repo else "",
+        not_upstream=not_upstream,
+        failed_in=facts.place.project if facts and facts.place else None,
+        path=_path(facts, repo) if facts else "",
+        evidence=verdict.evidence,
+        would_settle=verdict.would_settle,
+    )
+
+
+def _without_a_failure(reading: Reading, filed_in: str | None, projects: Projects) -> Verdict:
+    """A downstream's command or op raises a doubt, but people also show them to explain an upstream bug."""
+    if filed_in is None or any(clue.project == filed_in for clue in reading.clues):
+        return Verdict(filed_in)
+    for clue in reading.clues:
+        project = projects.get(clue.project)
+        if project and project.kind == "project" and not project.compiles_with:  # noqa: SIM102
+            if filed_in in projects.upstreams_of(project.repo):
+                evidence = f"{quote(clue.text)} is {project.name}'s, but the report holds no failure to read"
+                return Verdict(None, evidence, f"the full log as text, or {stock_reproducer(projects.get(filed_in))}")
+    return Verdict(filed_in)
+
+
+def _with_precedent(verdict: Verdict, fixed_in: str, filed_in: str | None, projects: Projects) -> Verdict:
+    """A fix in an unrelated or downstream repo may be that repo's workaround, so it moves nothing."""
+    if verdict.firm or (fixed_in == verdict.repo and verdict.evidence):
+        return verdict
+    if filed_in in (None, fixed_in) or fixed_in == verdict.repo or fixed_in in projects.upstreams_of(filed_in or ""):
+        project = projects.get(fixed_in)
+        return Verdict(fixed_in, f"a likely duplicate was fixed in {project.name if project else quote(fixed_in)}")
+    return verdict
+
+
+def _path(facts: Facts, repo: str | None) -> str:
+    paths = [*(frame.path for frame in facts.telling[:3]), facts.failure.path]
+    wanted = repo or (facts.place.project if facts.place else None)
+    located = (facts.projects.locate(path) for path in paths)
+    return next((place[1] for place in located if place and place[0] == wanted), "")

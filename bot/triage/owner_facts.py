@@ -1,0 +1,105 @@
+"""What a reading shows about ownership, before any of it is weighed."""
+
+from itertools import takewhile
+
+from index.logs.model import Failure, Frame, Reading
+from index.logs.names import base_name
+from index.logs.rulebook import globs
+from index.projects.catalog import Projects
+from index.projects.globs import Globs
+from index.projects.model import Project
+
+MAX_QUOTE = 120
+
+
+def quote(text: str) -> str:
+    """Report text, as one Markdown code span that it cannot leave."""
+    return f"`{' '.join(text.replace('`', '').split())[:MAX_QUOTE] or '?'}`"
+
+
+def describe(frame: Frame) -> str:
+    parts = [quote(part) for part in (frame.function, base_name(frame.path)) if part]
+    return " in ".join(parts)
+
+
+class Facts:
+    def __init__(self, reading: Reading, failure: Failure, filed_in: str | None, projects: Projects) -> None:
+        self.reading, self.failure, self.projects = reading, failure, projects
+        self.telling = self._telling_frames()
+        self.deciding = self.telling[0] if self.telling else None
+        self.tool_project = projects.of_tool(failure.tool)
+        self.ran, self.ran_evidence = self._what_was_run()
+        self.filed_in = filed_in
+        self.home = filed_in or (self.ran.repo if self.ran else None)  # where the report stays, failing evidence
+
+    @property
+    def place(self) -> Frame | None:
+        """Where it failed, whoever is to blame."""
+        origin = self.failure.origin
+        return origin if origin and origin.project else self.deciding
+
+    def name(self, repo: str) -> str:
+        project = self.projects.get(repo)
+        return project.name if project else repo
+
+    def builds_on(self, repo: str | None, upstream: str | None) -> bool:
+        return repo is not None and upstream in self.projects.upstreams_of(repo)
+
+    def is_called_directly(self, frame: Frame) -> bool:
+        """The frame is in a library that downstream code calls, rather than deep in a pipeline that it only feeds."""
+        project = self.projects.get(frame.project) if frame.project else None
+        located = self.projects.locate(frame.path)
+        return project is not None and (located[1] if located else frame.function) in Globs(project.called_directly)
+
+    def failed_in_builder(self) -> bool:
+        return self.failure.kind == "assertion" and self.failure.function in globs("ownership", "builders")
+
+    def own_entry_point(self) -> Frame | None:
+        """The pattern or pass that was running, if it and everything that it called belong to one project."""
+        project = self.deciding.project if self.deciding else None
+        run = takewhile(lambda frame: project is not None and frame.project == project, self.telling)
+        return next((frame for frame in run if frame.function in globs("ownership", "entry_points")), None)
+
+    def stock_crash(self, repo: str) -> Failure | None:
+        """A crash of one of the repo's own tools, as that repo builds it."""
+        for failure in self.reading.failures:
+            project = self.projects.of_tool(failure.tool)
+            is_stock = project and project.repo == repo and not failure.plugins and not self.installed_by(failure)
+            if is_stock and failure.signature.is_crash:
+                return failure
+        return None
+
+    def mentions_stock(self, repo: str | None) -> bool:
+        return any(clue.project == repo and clue.kind in ("command", "stock") for clue in self.reading.clues)
+
+    def installed_by(self, failure: Failure) -> Project | None:
+        return next((p for p in self.projects if any(path in failure.program for path in p.install_paths)), None)
+
+    def _telling_frames(self) -> list[Frame]:
+        frames = [frame for frame in self.failure.frames if frame.skipped is None]
+        origin = self.failure.origin
+        if origin is None or origin.skipped not in (None, "no name"):
+            return frames
+        if origin.skipped and (origin.project is None or (frames and self.is_called_directly(origin))):
+            return frames  # a bare path says less than the trace
+        if origin.project is None:
+            return frames if frames and frames[0].project else [origin, *frames]
+        return [origin, *(frame for frame in frames if frame.function != origin.function)]
+
+    def _what_was_run(self) -> tuple[Project | None, str]:
+        """The project whose build failed, and how that is known."""
+        if self.tool_project:
+            return self.tool_project, f"the tool is {quote(self.failure.tool)}"
+        seen = [(frame.project, f"the trace runs through {describe(frame)}") for frame in reversed(self.telling)]
+        for frame in self.failure.frames:
+            if frame.module and (project := self.projects.of_tool(frame.module)):
+                seen.append((project.repo, f"the trace runs through {quote(frame.module)}"))
+        for kind, wording in (("marker", "the log shows"), ("command", "the command is")):
+            seen += [(c.project, f"{wording} {quote(c.text)}") for c in self.reading.clues if c.kind == kind]
+        known = [(project, why) for repo, why in seen if repo and (project := self.projects.get(repo))]
+        # A downstream's build holds its upstreams' code too, so the furthest downstream is the one that was run.
+        return max(
+            (candidate for candidate in known if candidate[0].kind != "vendor"),
+            key=lambda candidate: len(self.projects.upstreams_of(candidate[0].repo)),
+            default=(None, ""),
+        )

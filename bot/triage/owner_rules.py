@@ -1,0 +1,224 @@
+"""The reasoning of a maintainer, as rules in order of strength. Each gives a verdict or passes."""
+
+from msgspec import Struct
+
+from bot.triage.owner_facts import Facts, describe, quote
+from index.logs.rulebook import globs
+from index.projects.globs import Globs
+from index.projects.model import Project
+
+SYMBOLIZED_TRACE = "a symbolized stack trace (build with debug info and put `llvm-symbolizer` on the PATH)"
+
+
+class Verdict(Struct, frozen=True):
+    repo: str | None
+    evidence: str = ""
+    would_settle: str = ""
+    own_code: bool = False  # the reporter's, with no repo to name
+    firm: bool = False  # it stands even if a similar report was fixed somewhere else
+
+
+def weigh(facts: Facts) -> Verdict:
+    rules = (
+        _build_error,
+        _plugin,
+        _vendor_build,
+        _stock_tool,
+        _unlisted_tool,
+        _downstream_code,
+        _upstream_code,
+        _downstream_tool,
+        _rejected_op,
+        _no_frames,
+    )
+    return next((verdict for rule in rules if (verdict := rule(facts))), None) or _stays(facts)
+
+
+def stock_reproducer(project: Project | None) -> str:
+    return f"a reproducer with stock {project.stock_tool}" if project and project.stock_tool else "a smaller reproducer"
+
+
+def _stays(facts: Facts) -> Verdict:
+    frame = facts.deciding
+    if frame and frame.project and facts.home in (None, frame.project):
+        return Verdict(frame.project, f"it fails in {describe(frame)}")
+    return Verdict(facts.home, facts.ran_evidence if facts.ran and facts.ran.repo == facts.home else "")
+
+
+def _build_error(facts: Facts) -> Verdict | None:
+    """Whoever uses an API follows its changes. In a compiler's tracker, the path is only the test input."""
+    if not facts.failure.signature.is_build_error:
+        return None
+    located = facts.projects.locate(facts.failure.path)
+    return Verdict(facts.filed_in or (located[0] if located else None))
+
+
+def _plugin(facts: Facts) -> Verdict | None:
+    plugins = [plugin for plugin in facts.failure.plugins if plugin not in globs("ownership", "upstream_plugins")]
+    host = facts.tool_project
+    if not plugins or not host or not facts.failure.signature.is_crash or facts.stock_crash(host.repo):
+        return None
+    evidence = f"{quote(facts.failure.tool)} was running the out-of-tree plugin {quote(plugins[0])}"
+    if facts.home != host.repo:
+        return Verdict(facts.home, evidence)
+    in_plugin = any(frame.module in plugins for frame in facts.failure.frames)
+    if facts.telling and not in_plugin and all(frame.project == host.repo for frame in facts.telling[:3]):
+        return Verdict(None, f"{evidence}, but it is not in the trace", "the same run without the plugin")
+    return Verdict(None, evidence, "the same crash without the plugin", own_code=True, firm=in_plugin)
+
+
+def _vendor_build(facts: Facts) -> Verdict | None:
+    vendor, evidence = _vendor(facts)
+    if vendor is None or not vendor.upstreams or not facts.failure.signature.is_crash:
+        return None
+    upstream = facts.projects.canonical(vendor.upstreams[0])
+    claims_stock = any(clue.kind == "stock" and clue.project == upstream for clue in facts.reading.clues)
+    stock = facts.stock_crash(upstream)
+    vendor_crashes = sum(map(bool, map(facts.installed_by, facts.reading.failures)))
+    if stock and stock.program and (vendor_crashes or claims_stock):
+        return Verdict(upstream, f"it also fails with stock {quote(stock.tool)}")
+    if claims_stock and facts.home == upstream:
+        return Verdict(upstream)
+    if facts.filed_in not in (None, upstream, vendor.repo):
+        return Verdict(None, evidence, stock_reproducer(facts.projects.get(upstream)))
+    return Verdict(vendor.repo, evidence, stock_reproducer(facts.projects.get(upstream)))
+
+
+def _vendor(facts: Facts) -> tuple[Project | None, str]:
+    failure = facts.failure
+    if vendor := facts.installed_by(failure):
+        return vendor, f"the tool is the vendor's build, {quote(failure.program)}"
+    if facts.tool_project and facts.tool_project.kind == "vendor":
+        return facts.tool_project, facts.ran_evidence
+    # Vendors ship compilers without assertions. Otherwise the version is that of the compiler that built the tool.
+    if failure.kind in ("signal", "fatal") and failure.tool in globs("ownership", "vendor_shipped_tools"):
+        for clue in facts.reading.clues:
+            project = facts.projects.get(clue.project)
+            if clue.kind == "marker" and project and project.kind == "vendor":
+                return project, f"the log shows {quote(clue.text)}"
+    return None, ""
+
+
+def _stock_tool(facts: Facts) -> Verdict | None:
+    """A crash of a project's own tool is that project's, wherever it was filed."""
+    home = facts.projects.get(facts.home) if facts.home else None
+    if home is None:
+        return None
+    for repo in sorted(facts.projects.upstreams_of(home.repo)):
+        if (crash := facts.stock_crash(repo)) and (upstream := facts.projects.get(repo)) and home.kind != "vendor":
+            if crash.tool in Globs((*home.runs, *upstream.harnesses)):
+                evidence = f"{quote(crash.tool)} crashes, but on input that {home.name} gave it"
+                return Verdict(None, evidence, "that input, shown to be valid")
+            if facts.ran is upstream and facts.deciding and facts.deciding.project not in (None, repo):
+                return None  # the tool failed in code that it builds on
+            return Verdict(repo, f"it crashes {upstream.name}'s own {quote(crash.tool)}")
+    if facts.ran is not home and (crash := facts.stock_crash(home.repo)) and facts.ran:
+        return Verdict(home.repo, f"it also fails with stock {quote(crash.tool)}")
+    return None
+
+
+def _unlisted_tool(facts: Facts) -> Verdict | None:
+    """Someone's own tool on top of the project where the report was filed."""
+    failure, frame = facts.failure, facts.deciding
+    home = facts.projects.get(facts.filed_in) if facts.filed_in else None
+    if not home or home.upstreams or not failure.tool or facts.tool_project or not failure.signature.is_crash:
+        return None
+    if facts.ran not in (None, home) or facts.stock_crash(home.repo):
+        return None
+    links_home = any(f.project == home.repo for f in (*failure.frames, failure.origin) if f)
+    own_namespace = frame and frame.project is None and frame.function.count("::") and frame.function[0].islower()
+    if frame and own_namespace and links_home and failure.program and not frame.function.startswith("mlir::"):
+        evidence = f"{quote(failure.tool)} is not one of {home.name}'s tools, and it fails in {describe(frame)}"
+    elif failure.tool in globs("ownership", "out_of_tree_tools") and not facts.own_entry_point():
+        evidence = f"{quote(failure.tool)} is not one of {home.name}'s tools"
+        if facts.mentions_stock(home.repo):
+            return Verdict(None, evidence, stock_reproducer(home))
+    else:
+        return None
+    return Verdict(None, evidence, stock_reproducer(home), own_code=True)
+
+
+def _downstream_code(facts: Facts) -> Verdict | None:
+    """The first telling frame is in a project that builds on the one where the report was filed."""
+    frame = facts.deciding
+    if frame is None or not facts.builds_on(frame.project, facts.filed_in):
+        return None
+    project = facts.projects.get(frame.project or "")
+    if project and project.compiles_with and not facts.failure.signature.is_crash:
+        return None  # the front end only passed the error on
+    if not facts.tool_project and (facts.failure.kind == "sanitizer" or facts.mentions_stock(facts.filed_in)):
+        return Verdict(facts.filed_in)  # it may be the program that was compiled, rather than the compiler
+    return Verdict(frame.project, f"it fails in {describe(frame)}", firm=True)
+
+
+def _upstream_code(facts: Facts) -> Verdict | None:
+    """It fails in code that the tool builds on. That alone does not tell a bug there from bad input."""
+    frame = facts.deciding or facts.place
+    user = facts.ran.repo if facts.ran and facts.builds_on(facts.ran.repo, facts.home) else facts.home
+    if not frame or not frame.project or not user or frame.project == user or not facts.failure.signature.is_crash:
+        return None
+    upstream, home = facts.projects.get(frame.project), facts.projects.get(facts.home or user)
+    where = f"{facts.name(frame.project)}'s {describe(frame)}"
+    if home and home.compiles_with == frame.project:
+        return Verdict(frame.project, f"it fails in {where}")
+    if frame.project == facts.home and not facts.is_called_directly(frame):
+        return Verdict(facts.home, f"it fails in {where}")
+    if home is None and facts.tool_project is upstream:
+        return Verdict(None, f"it fails in {where}, and this tracker may be a fork's", stock_reproducer(upstream))
+    if (entry := facts.own_entry_point()) and not (home and home.kind == "vendor"):
+        return Verdict(frame.project, f"it fails in {facts.name(frame.project)}'s own {describe(entry)}")
+    caller = facts.telling[1] if len(facts.telling) > 1 and frame is facts.failure.origin else None
+    if caller and caller.project == user and facts.is_called_directly(frame):
+        return Verdict(user, f"{describe(caller)} calls {where} in a way that it rejects")
+    if frame.project == facts.home:
+        return None  # the downstream tool is the evidence
+    if facts.deciding is None and facts.failed_in_builder():
+        return Verdict(user, f"{where} only rejects the operands that it was given")
+    if home and home.kind == "vendor":
+        return Verdict(home.repo)
+    wanted = (
+        stock_reproducer(upstream) if len(facts.telling) > 1 else f"{SYMBOLIZED_TRACE}, or {stock_reproducer(upstream)}"
+    )
+    return Verdict(None, f"it fails in {where}, which may have been given bad input", wanted)
+
+
+def _downstream_tool(facts: Facts) -> Verdict | None:
+    ran = facts.ran
+    if ran is None or not facts.builds_on(ran.repo, facts.filed_in) or ran.compiles_with:
+        return None
+    wanted = stock_reproducer(facts.projects.get(facts.filed_in or ""))
+    if ran.kind == "embedder" and facts.failure.kind not in ("ice", "panic"):
+        return None  # people bring a back end's crashes upstream on purpose
+    if facts.mentions_stock(facts.filed_in):
+        return Verdict(None, f"{facts.ran_evidence}, but the report also mentions a stock build", wanted)
+    return Verdict(ran.repo, facts.ran_evidence, wanted)
+
+
+def _rejected_op(facts: Facts) -> Verdict | None:
+    """An op that cannot be lowered is the business of whoever lowers it, not of the dialect's home."""
+    failure = facts.failure
+    if failure.kind not in ("legalization", "verifier") or not failure.op:
+        return None
+    home = facts.projects.get(facts.home) if facts.home else None
+    if home and home.compiles_with:
+        evidence = f"{facts.name(home.compiles_with)} compiles for {home.name}, and rejects {quote(failure.op)}"
+        return Verdict(facts.projects.canonical(home.compiles_with), evidence)
+    dialect = facts.projects.of_op(failure.op)
+    if dialect is None or dialect is home:
+        return None
+    evidence = f"{quote(failure.op)} is an op of {dialect.name}"
+    if dialect.lowers_own_dialects and facts.builds_on(facts.home, dialect.repo):
+        return Verdict(None, f"{evidence}, which has its own lowerings", stock_reproducer(dialect))
+    if facts.builds_on(dialect.repo, facts.home) and not facts.ran and not facts.mentions_stock(facts.home):
+        return Verdict(None if home and home.upstreams else dialect.repo, evidence, stock_reproducer(home))
+    return None
+
+
+def _no_frames(facts: Facts) -> Verdict | None:
+    """A downstream's tool holds upstream code too, so a crash at no known place could be either's."""
+    failure = facts.failure
+    home = facts.projects.get(facts.home) if facts.home else None
+    placed = facts.deciding or (failure.origin and failure.origin.project)
+    if placed or not home or not home.upstreams or home.kind != "project" or failure.kind not in ("signal", "fatal"):
+        return None
+    return Verdict(None, "the log does not show where it crashed", SYMBOLIZED_TRACE)

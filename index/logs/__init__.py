@@ -1,0 +1,1 @@
+"""Reads a report's text into failures, prose and code."""

@@ -1,0 +1,158 @@
+"""Walks the lines once, and gives each failure the stack trace and crash dump that belong to it."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from index.logs.frames import RawFrame, parse_frame
+from index.logs.headlines import Headline, read_headline
+from index.logs.lines import Line
+from index.logs.model import CRASH_KINDS
+from index.logs.names import base_name
+from index.logs.rulebook import formats, globs, regex
+
+MAX_FRAMES = 256  # of one trace; the innermost are kept
+MAX_OF_A_KIND = 20  # the first half and the last half are kept
+MAX_GAP = 12  # other lines between two frames of one trace
+
+_DUMP_ENTRY = (
+    r"(?:\d+\.\s+)?(?:Program arguments: (?P<command>.*)|Running pass ['\"](?P<pass>[^'\"]+))"
+    r"|\d+\.(?:\t|\s+(?:<eof>|\S+:\d+:\d+|Code generation|Optimizer|Per-\w+ optimiz|While \w+ing))"
+)
+_OTHER_TRACE = ("freed by thread", "allocated by thread", "created by T", "was created by", "Previous write")
+
+
+class Episode(Struct):
+    headline: Headline
+    frames: list[RawFrame] = []
+    command: str = ""
+    pass_name: str = ""
+    op: str = ""
+
+
+class EpisodeReader:
+    def __init__(self, lines: list[Line]) -> None:
+        self.skipped: Counter[str] = Counter()
+        self._lines = lines
+        self._kept: dict[str, list[Episode]] = {}
+        self._crash: Episode | None = None  # the one that a dump or trace would belong to
+        self._latest: Episode | None = None
+        self._trace: list[RawFrame] | None = None
+        self._traceback: list[RawFrame] = []
+        self._last_frame = (0, -1)  # its line, and its number
+
+    def read(self) -> list[Episode]:
+        whole = "\n".join(line.text for line in self._lines)
+        possible = [candidate for candidate in formats() if candidate.cue in whole]
+        for at, line in enumerate(self._lines):
+            if line.role != "text" or not line.text:
+                continue
+            if frame := parse_frame(self._unwrapped(at)):
+                line.role = "log"
+                self._add_frame(frame, at)
+            elif line.text[0] in "0123456789PR" and self._read_dump_entry(line.text):
+                line.role = "log"
+            elif headline := read_headline(self._lines, at, possible):
+                self._add_headline(headline, line.text)
+            else:
+                self._read_note(line.text, at)
+        return [episode for episodes in self._kept.values() for episode in episodes]
+
+    def _unwrapped(self, at: int) -> str:
+        """gdb and rustc put a frame's location on a later line."""
+        text = self._lines[at].text
+        if text[0] in "#0123456789":
+            for end, line in enumerate(self._lines[at + 1 : at + 4], at + 2):
+                if line.text.startswith(("at ", "from ")) and line.text.count(" ") == 1 and "/" in line.text:
+                    for taken in self._lines[at + 1 : end]:
+                        taken.role, text = "log", f"{text} {taken.text}"
+                    break
+                if not line.indented or line.text[:1] in "#0123456789":
+                    break
+        return text
+
+    def _add_headline(self, headline: Headline, text: str) -> None:
+        if headline.kind == "signal" and not headline.message and not (text.startswith("Stack dump:") and self._done()):
+            self._crash = self._crash or self._keep(Episode(headline))
+        elif _is_wrapper(headline, text):
+            self.skipped["generic wrapper message"] += 1
+            self._traceback = []
+            if headline.kind in ("ice", "panic") or "Segmentation fault" in text or "due to signal" in text:
+                self._crash = self._crash or self._keep(Episode(Headline(kind="signal", tool=headline.tool)))
+        elif headline.kind in CRASH_KINDS:
+            self._trace = None
+            if self._crash and not self._crash.frames and _is_bare(self._crash):
+                headline.tool = headline.tool or self._crash.headline.tool
+                episode = Episode(headline, [], self._crash.command, self._crash.pass_name)
+                self._kept["signal"] = [kept for kept in self._kept["signal"] if kept is not self._crash]
+            else:
+                episode = Episode(headline)
+            self._crash = self._latest = self._keep(episode)
+        else:
+            self._latest = self._keep(Episode(headline))
+            if headline.kind == "exception":
+                self._latest.frames, self._traceback = self._traceback[: -MAX_FRAMES - 1 : -1], []
+
+    def _done(self) -> bool:
+        return self._crash is None or bool(self._crash.frames)
+
+    def _open_crash(self) -> Episode:
+        if self._crash is None or self._crash.frames:
+            self._crash, self._trace = self._keep(Episode(Headline(kind="signal"))), None
+        return self._crash
+
+    def _add_frame(self, frame: RawFrame, at: int) -> None:
+        if frame.path.endswith((".py", ">")) and frame.number is None:
+            self._traceback.append(frame)
+            if at + 1 < len(self._lines) and not self._lines[at + 1].text.startswith("File "):
+                self._lines[at + 1].role = "log" if self._lines[at + 1].indented else self._lines[at + 1].role
+            return
+        last_line, last_number = self._last_frame
+        restarts = frame.number is not None and frame.number <= last_number and frame.number <= 1
+        counts_on = frame.number is not None and frame.number > last_number >= 0
+        if self._trace is None or restarts or (at - last_line > MAX_GAP and not counts_on):
+            about_memory = at > 0 and any(cue in self._lines[at - 1].text for cue in _OTHER_TRACE)
+            self._trace = [] if about_memory else self._open_crash().frames
+        self._last_frame = (at, -1 if frame.number is None else frame.number)
+        if len(self._trace) < MAX_FRAMES:
+            self._trace.append(frame)
+        else:
+            self.skipped[f"frame beyond the first {MAX_FRAMES}"] += 1
+
+    def _read_dump_entry(self, text: str) -> bool:
+        entry = regex(_DUMP_ENTRY).match(text)
+        if entry and entry["command"]:
+            crash = self._open_crash()
+            crash.command = crash.command or entry["command"]
+        elif entry and entry["pass"] and text[0] != "R":
+            self._open_crash().pass_name = entry["pass"]  # later entries are further in
+        return bool(entry) and (text[0] != "R" or " on " in text)
+
+    def _read_note(self, text: str, at: int) -> None:
+        """MLIR names the op and the pass in notes after the error."""
+        episode = self._latest
+        if episode and (note := text.partition("see current operation: ")[2]):
+            op = regex(r'"?([a-z_]\w*\.[\w.]+)').search(note, 0, 200)
+            episode.op = episode.op or (op[1] if op else "")
+        elif episode and (note := text.partition("Pipeline failed while executing [")[2]):
+            passes = regex(r"`([^`]+)` on ").findall(note)
+            episode.pass_name = passes[-1] if passes else ""
+            self._lines[at].role = "log"
+
+    def _keep(self, episode: Episode) -> Episode:
+        kept = self._kept.setdefault(episode.headline.kind, [])
+        if len(kept) == MAX_OF_A_KIND:
+            del kept[MAX_OF_A_KIND // 2]
+            self.skipped[f"failure beyond {MAX_OF_A_KIND} of its kind"] += 1
+        kept.append(episode)
+        return episode
+
+
+def _is_bare(episode: Episode) -> bool:
+    return episode.headline.kind == "signal" and not episode.headline.message
+
+
+def _is_wrapper(headline: Headline, text: str) -> bool:
+    wrappers = globs("messages", "wrappers")
+    relayed = headline.kind == "panic" and base_name(headline.path) in globs("messages", "relay_files")
+    return text in wrappers or headline.message in wrappers or (relayed and headline.message.startswith("explicit "))

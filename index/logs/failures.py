@@ -1,0 +1,155 @@
+"""Turns episodes into failures with signatures, the most telling first."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from index.logs import messages
+from index.logs.episodes import Episode
+from index.logs.frames import MAX_PATH, RawFrame, judge_frame
+from index.logs.model import Failure, Frame, Signature
+from index.logs.names import base_name, caller_key, tool_name, without_brackets
+from index.logs.rulebook import globs, regex
+from index.projects.catalog import Projects
+
+MAX_FAILURES = 8
+MAX_CALLERS = 16
+
+_PLUGIN = (
+    r"(?:-load-(?:pass|dialect)-plugin|-fpass-plugin|-fplugin|(?<![\w-])--?load(?: -Xclang)?)[= ]"
+    r"(\S{1,300}\.(?:so|dylib|dll))"
+)
+
+# After the crashes. A Python exception is most often the echo of an error above it.
+_ORDER = ("legalization", "verifier", "status", "compile", "link", "cmake", "diagnostic", "exception")
+# These kinds print where the compiler failed; the others print a place in the user's input.
+_KINDS_WITH_ORIGIN = ("assertion", "unreachable", "fatal", "panic", "sanitizer", "status")
+
+
+def build_failures(episodes: list[Episode], projects: Projects) -> tuple[Failure, ...]:
+    failures: list[Failure] = []
+    for episode in _with_orphan_traces_adopted(episodes):
+        failure = _failure(episode, projects)
+        twin = next((at for at, known in enumerate(failures) if _same(known, failure)), None)
+        if twin is None:
+            failures.append(failure)
+        elif _detail(failure) > _detail(failures[twin]):
+            failures[twin] = failure
+    failures.sort(key=_rank)
+    if any(failure.signature.is_crash and not _is_blank(failure) for failure in failures):
+        failures = [failure for failure in failures if not _is_blank(failure) or failure.program]
+    return tuple(failures[:MAX_FAILURES])
+
+
+def _with_orphan_traces_adopted(episodes: list[Episode]) -> list[Episode]:
+    """A report may quote its one message below its one trace, or only in its title."""
+    traced = [episode for episode in episodes if episode.frames and episode.headline.kind != "exception"]
+    untraced = [e for e in episodes if not e.frames and e.headline.kind in ("assertion", "unreachable", "fatal")]
+    if len(traced) != 1 or traced[0].headline.kind != "signal" or len(untraced) != 1:
+        return episodes
+    orphan = traced[0]
+    return [replace(orphan, headline=e.headline) if e is untraced[0] else e for e in episodes if e is not orphan]
+
+
+def _failure(episode: Episode, projects: Projects) -> Failure:
+    headline = episode.headline
+    frames = tuple(judge_frame(frame, projects) for frame in episode.frames)
+    symbol = messages.missing_symbol(headline.kind, headline.message, headline.path)
+    kind = "compile" if symbol and headline.kind == "diagnostic" else headline.kind
+    message = messages.missing_message(symbol) if symbol else messages.normalise(kind, headline.message)
+    origin = None
+    if (headline.path or headline.function) and (kind in _KINDS_WITH_ORIGIN or _is_compilers_path(kind, headline.path)):
+        origin = judge_frame(RawFrame(None, headline.function, headline.path, ""), projects)
+    op = messages.op_in(headline.message) or episode.op
+    pass_name = _pass_name(episode.pass_name)
+    program = _program(episode.command)
+    return Failure(
+        kind=kind,
+        message=headline.message,
+        tool=tool_name(program) or headline.tool or _main_module(frames),
+        pass_name=pass_name,
+        op=op,
+        path=headline.path,
+        function=origin.function if origin else "",
+        frames=frames,
+        symbol=symbol,
+        origin=origin,
+        program=program,
+        plugins=tuple(map(base_name, regex(_PLUGIN).findall(episode.command))),
+        signature=Signature(
+            kind=kind,
+            message=message,
+            generic=_is_generic(kind, message, origin),
+            file=base_name(origin.path) if origin else "",
+            callers=_callers(origin, frames),
+            pass_name=pass_name,
+            op=op,
+            remark=messages.remark_of(message) if kind == "assertion" else "",
+            cast_to=messages.cast_target(headline.function),
+        ),
+    )
+
+
+def _is_compilers_path(kind: str, path: str) -> bool:
+    return kind == "ice" and "compiler/rustc_" in path
+
+
+def _is_generic(kind: str, message: str, origin: Frame | None) -> bool:
+    if not message or message in globs("messages", "generic") or (origin and origin.skipped == "container or cast"):
+        return True
+    return kind == "assertion" and len(regex(r"[A-Za-z]{2,}").findall(message)) < 2
+
+
+def _callers(origin: Frame | None, frames: Iterable[Frame]) -> tuple[str, ...]:
+    functions = [frame.function for frame in frames if frame.skipped is None]
+    if origin and origin.skipped is None:
+        # macOS names the asserting function without its class, which the trace has.
+        scoped = (name for name in functions[:3] if name.endswith(f"::{origin.function}"))
+        functions.insert(0, next(scoped, origin.function))
+    return tuple(dict.fromkeys(map(caller_key, functions)))[:MAX_CALLERS]
+
+
+def _pass_name(printed: str) -> str:
+    """Without options. A pass manager or a whole pipeline is not the failing pass."""
+    name = printed if " " in printed else without_brackets(printed)
+    return "" if name.endswith("Pass Manager") or "," in name or name in ("function", "module", "cgscc") else name[:100]
+
+
+def _program(command: str) -> str:
+    program = regex(r'"[^"]+"|[A-Za-z]:\\.{0,200}?\.exe|\S+').match(command)
+    return program[0].strip('"').replace("\\", "/")[-MAX_PATH:] if program else ""
+
+
+def _main_module(frames: tuple[Frame, ...]) -> str:
+    not_a_tool = regex(r"(?i)\.(?:so|dylib|dll)|^(?:dyld|python|lib|\?|<|$)")
+    return tool_name(next((frame.module for frame in frames if not not_a_tool.search(frame.module)), ""))
+
+
+def _same(one: Failure, other: Failure) -> bool:
+    """One failure told twice, perhaps once without its trace or location."""
+    a, b = one.signature, other.signature
+    if (a.kind, a.message, a.op) != (b.kind, b.message, b.op) or (one.tool and other.tool and one.tool != other.tool):
+        return False
+    shorter = min(len(a.callers), len(b.callers), 3)
+    return not (one.frames and other.frames) or a.callers[:shorter] == b.callers[:shorter]
+
+
+def _detail(failure: Failure) -> tuple[int, int, bool, bool]:
+    return len(failure.signature.callers), len(failure.frames), bool(failure.path), bool(failure.program)
+
+
+def _is_blank(failure: Failure) -> bool:
+    return not (failure.message or failure.path or failure.signature.callers or failure.pass_name)
+
+
+def _rank(failure: Failure) -> tuple[int, bool, bool]:
+    signature = failure.signature
+    if _is_blank(failure):
+        return 1 + _ORDER.index("compile"), False, True
+    if signature.is_crash:
+        return (
+            0,
+            signature.generic and not signature.callers,
+            not (signature.message and (failure.path or failure.frames)),
+        )
+    return 1 + _ORDER.index(failure.kind), False, False

@@ -1,0 +1,104 @@
+"""Reads one line of a stack trace, in any of the formats, and judges whether the frame tells anything."""
+
+from functools import lru_cache
+
+from msgspec import Struct
+
+from index.logs.model import Frame
+from index.logs.names import base_name, function_name
+from index.logs.rulebook import regex, skip_rules
+from index.projects.catalog import Projects
+
+MAX_PATH = 500
+# Without symbols, a frame is named after the nearest export. Few functions are this long, so the name is another's.
+MAX_OFFSET = 0x4000
+
+_HEX = r"0x[0-9a-fA-F]+"
+# By first character. Groups: `number`, `module`, `path`, and `rest` (the function, perhaps followed by its location).
+_NUMBERED = (
+    rf"(?P<number>\d+):\s+(?:{_HEX}(?: - |$)|(?=<?[\w:]+::|<unknown>|rust_\w+$))(?P<rest>.*)",  # rustc
+    rf"(?P<number>\d+)\s+(?P<module>\S+)\s+{_HEX}\b\s*(?P<rest>.*)",  # LLVM without a symbolizer, macOS
+    rf"{_HEX},? \(?(?P<module>[^(]+)\({_HEX}\) \+ {_HEX} byte\(s\)(?:, (?P<rest>.*))?",  # Windows without symbols
+    rf"{_HEX} \({_HEX}(?: {_HEX})*\),? ?(?P<rest>.*)",  # Windows, older
+)
+_LLDB = rf"(?:\* )?frame #(?P<number>\d+): (?:{_HEX} ?)?(?:(?P<module>[^`\s]+)`)?(?P<rest>.*)"
+_BY_START = {
+    "#": (rf"#(?P<number>\d+)\s+(?:{_HEX}\b\s*(?:in )?|(?=<signal|.* \(.*(?:\) at |\) from |=|\(\)$)))(?P<rest>.*)",),
+    "f": (_LLDB,),
+    "*": (_LLDB,),
+    "@": (rf"@\s+{_HEX}\s+(?:\d+\s+|\(unknown\)\s+)?(?P<rest>.*)",),  # absl
+    "F": (r'File "(?P<path>[^"]+)", line \d+,? in (?P<rest>\S+)',),  # Python
+    **dict.fromkeys("0123456789", _NUMBERED),
+}
+_BACKTRACE = rf"(?:--- )?(?P<module>[^\s(]+)\((?P<rest>[^\s+()]*(?:\+{_HEX})?)\) ?\[{_HEX}\]"  # backtrace(3)
+_TT_METAL = r"--- (?P<rest>[^(]*::.*\).*)"
+
+
+class RawFrame(Struct, frozen=True, gc=False):
+    number: int | None
+    function: str
+    path: str
+    module: str
+    far: bool = False  # too far from its symbol to be in it
+
+
+def parse_frame(text: str) -> RawFrame | None:
+    patterns = _BY_START.get(text[:1], ())
+    if text.endswith("]"):
+        patterns = (*patterns, _BACKTRACE)
+    if text.startswith("--- "):
+        patterns = (*patterns, _TT_METAL)
+    for pattern in patterns:
+        if match := regex(pattern).match(text):
+            found = match.groupdict()
+            function, path, module, offset = _split_location(found["rest"] or "")
+            return RawFrame(
+                int(found["number"][:9]) if found.get("number") else None,
+                function,
+                (found.get("path") or path)[-MAX_PATH:],
+                base_name(found.get("module") or module)[:MAX_PATH],
+                offset > MAX_OFFSET,
+            )
+    return None
+
+
+def _split_location(rest: str) -> tuple[str, str, str, int]:
+    """Function, path, module and offset."""
+    path = module = ""
+    offset = 0
+    rest = rest.partition(" (BuildId: ")[0]
+    if rest.endswith(")") and (plus := rest.rfind("+0x")) > 0 and len(rest) - plus < 24:
+        rest, _, module = rest[:plus].replace("(x86)", "").rpartition("(")
+    elif " from " in rest:
+        rest, _, module = rest.rpartition(" from ")
+    elif line := regex(r"(?::\d+){1,2}(?: \[opt\])?$|, line \d+").search(rest, max(len(rest) - 50, 0)):
+        rest, path = _split_path(rest[: line.start()])
+    if "+" in rest and (match := regex(rf" ?\+ ?({_HEX}|\d+)(?: bytes?\S*)?$").search(rest, max(len(rest) - 32, 0))):
+        rest, offset = rest[: match.start()], int(match[1], 16 if "x" in match[1] else 10)
+    return rest.rpartition(" [inlined] ")[2].partition(" [clone ")[0], path, module, offset
+
+
+def _split_path(text: str) -> tuple[str, str]:
+    if drive := regex(r"(?:^| )[A-Za-z]:[\\/]").search(text):  # only a Windows path is likely to hold spaces
+        function, path = text[: drive.start()], text[drive.start() :].lstrip()
+    else:
+        function, _, path = text.rpartition(" ")
+    return function.removesuffix(" at").removesuffix(","), path
+
+
+def judge_frame(raw: RawFrame, projects: Projects) -> Frame:
+    function = function_name(raw.function)
+    path = raw.path.replace("\\", "/")
+    skipped = _skip_reason(function, path, raw.module)
+    if raw.far:
+        return Frame(function, path, raw.module, None, "only the nearest exported name")
+    located = projects.locate(path) if path else None
+    return Frame(function, path, raw.module, located[0] if located else projects.of_function(function), skipped)
+
+
+@lru_cache(maxsize=16384)
+def _skip_reason(function: str, path: str, module: str) -> str | None:
+    for rule in skip_rules():
+        if (function and function in rule.functions) or (path and path in rule.paths) or module in rule.modules:
+            return rule.reason
+    return None if function and function != "operator()" else "no name"

@@ -1,0 +1,140 @@
+"""Finds the line that announces a failure, by the formats in rules/formats.toml."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from index.logs.frames import MAX_PATH
+from index.logs.lines import Line
+from index.logs.names import tool_name
+from index.logs.rulebook import Format, regex
+
+MAX_MESSAGE = 1000
+MAX_WRAPPED_LINES = 4
+
+_LOCATION = r"(?<![^\s`'\"(])((?:[A-Za-z]:)?[^\s:`'\"(]++)(?::\d+|\(\d+(?:,\d+)?\))(?::\d+)?(?:: \d+:\d+)?[:\] ]"
+_TOOL = r"(?<![^\s`])([\w./\\+-]++): $"
+_STATUS = r"\b((?:[A-Z]++_)*[A-Z]{4,}+; [^;]+)"
+
+
+class Headline(Struct, kw_only=True):
+    kind: str
+    message: str = ""
+    path: str = ""
+    function: str = ""  # as printed
+    tool: str = ""
+
+
+def read_headline(lines: list[Line], at: int, formats: Sequence[Format]) -> Headline | None:
+    """The failure that line `at` announces. Marks the lines that it takes, except a sentence that quotes one."""
+    line = lines[at]
+    for candidate in formats:
+        start = line.text.find(candidate.cue)
+        if start >= 0 and (headline := _read_as(candidate, lines, at, start)):
+            if not _is_aside(line, start):
+                line.role = "log"
+            return headline
+    return None
+
+
+def _is_aside(line: Line, start: int) -> bool:
+    """The failure is quoted in a sentence or in a comment of a reproducer."""
+    before = line.text[:start]
+    if "// " in before or "//~" in before:
+        return True
+    return not line.fenced and bool(regex(r"[A-Za-z']+(?:,? [A-Za-z']+){2}").match(before)) and "ask " not in before
+
+
+def _read_as(candidate: Format, lines: list[Line], at: int, start: int) -> Headline | None:
+    text, last = lines[at].text, at
+    while not (match := regex(candidate.pattern).match(text, start)):
+        last += 1
+        if not candidate.wraps or last - at > MAX_WRAPPED_LINES or not _continues(lines, last, candidate):
+            return None
+        text = f"{text} {lines[last].text}"
+    found = match.groupdict()
+    before = text[:start].removesuffix("A").removesuffix("a")
+    message = _message(candidate, found.get("message") or "", lines, at, start)
+    if message is None:
+        return None
+    for line in lines[at + 1 : last + 1]:
+        line.role = "log"
+    if candidate.wraps and candidate.kind == "assertion" and not found.get("path"):
+        before = _with_wrapped_start(before, lines, at)
+    tool, path, function = _read_location(before)
+    return Headline(
+        kind=candidate.kind,
+        message=message.strip()[:MAX_MESSAGE],
+        path=(found.get("path") or path)[-MAX_PATH:],
+        function=found.get("function") or (function if candidate.kind == "assertion" else ""),
+        tool=tool,
+    )
+
+
+def _continues(lines: list[Line], at: int, candidate: Format) -> bool:
+    return at < len(lines) and lines[at].role == "text" and bool(lines[at].text) and candidate.cue not in lines[at].text
+
+
+def _with_wrapped_start(before: str, lines: list[Line], at: int) -> str:
+    """glibc's `tool: path:line: function:` is often pasted on the lines above the assertion."""
+    joined = before
+    for first in range(at, max(at - MAX_WRAPPED_LINES, -1), -1):
+        if first < at:
+            if lines[first].role != "text":
+                break
+            joined = f"{lines[first].text} {joined}"
+        if joined.rstrip().endswith(":") and regex(_LOCATION).search(joined):
+            for line in lines[first:at]:
+                line.role = "log"
+            return joined
+    return before
+
+
+def _read_location(before: str) -> tuple[str, str, str]:
+    """The tool, path and function in what stands before a message."""
+    location = regex(_LOCATION).search(f"{before} ")
+    if not location or not regex(r"[./\\<]").search(location[1]):
+        tool = regex(r"([\w./\\+-]+): (?:fatal )?(?:error: )?$").match(before)
+        return tool_name(tool[1]) if tool and tool[1] != "error" else "", "", ""
+    tool = regex(_TOOL).search(before, 0, location.start())
+    function = before[location.end() :].strip()
+    return tool_name(tool[1]) if tool else "", location[1], function[:-1] if function.endswith(":") else ""
+
+
+def _message(candidate: Format, matched: str, lines: list[Line], at: int, start: int) -> str | None:
+    """The message, wherever this format keeps it; None if the line turns out not to be in this format."""
+    text = lines[at].text
+    following = [line for line in lines[at + 1 : at + 4] if line.text and line.role == "text"]
+    match candidate.message_in:
+        case "match":
+            return matched
+        case "line":
+            return text
+        case "previous":
+            if start or not at or lines[at - 1].role == "fence":
+                return text[:start].rpartition(": ")[2].strip("`\"' ")
+            return _take(lines[at - 1]) if lines[at - 1].fenced == lines[at].fenced else ""
+        case "next":
+            return matched or (_take(following[0]) if following else "")
+        case "info":
+            if len(following) > 1 and following[0].text == "info:":
+                return _take(following[1])
+            return text.partition(" info: ")[2].partition(" backtrace:")[0]
+        case "what":
+            if following and following[0].text.startswith("what():") and " @ " not in following[0].text:
+                return _take(following[0]).removeprefix("what():")
+            return None if following and following[0].text.startswith("what():") else matched
+        case "status":
+            found = regex(_STATUS).search(text) if regex(r"\.\w+:\d+: [A-Z_]+; |^[A-Z_]+; ").search(text) else None
+        case "op":
+            found = regex(r"('[\w$]+\.[\w.$]+' op .+)").search(text, max(start - 100, 0))
+        case "exception":
+            found = regex(r"(?:FAILED \S+ - )?(?:\w+\.)*((?:[A-Z]\w*)?(?:Error|Exception): .+)").match(text)
+            if found and " error: " in text:  # it only carries a compiler's diagnostic
+                return None
+    return found[1] if found else None
+
+
+def _take(line: Line) -> str:
+    line.role = "log"
+    return line.text

@@ -1,0 +1,95 @@
+"""Normalises a failure's message, so that one bug reads the same for every reporter."""
+
+from index.logs.names import base_name, function_name, without_brackets
+from index.logs.rulebook import mapping, regex
+
+MAX_NORMALISED = 240
+MIN_SYMBOL = 6  # a shorter missing name is from someone's test program, not from an API
+
+_NUMBER = r"\b0x[0-9a-fA-F]+\b|(?<![\w.])-?\d+(?:\.\d+)?(?:e[+-]?\d+)?u?\b"
+_PATH = r"(?<![\w.~/\\-])(?:[A-Za-z]:)?[\w.~-]*+(?:[/\\][\w.+-]++){2,}+"
+_QUOTED = r"""`[^`']*+'(?!\w)|`[^`]*+`|(?<!\w)'[^']*+'|"[^"]*+\""""
+_OP = r"[a-z_]\w*\.[A-Za-z_][\w.]*"
+_SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".c")
+
+
+def normalise(kind: str, message: str) -> str:
+    if kind == "assertion":
+        message = _condition(message)
+    elif kind == "panic" and message.startswith("assertion "):
+        message = regex(r" ?\(left: .*").sub("", message)
+    else:
+        if kind == "legalization":
+            message = message.partition(" that was explicitly")[0].partition("': ")[0].rstrip("'") + "'"
+        message = regex(_QUOTED).sub(lambda quoted: _quoted(quoted[0], kind), message)
+        if kind in ("ice", "panic", "diagnostic"):
+            message = _without_values(message)
+        message = regex(_PATH).sub("PATH", message)
+        message = regex(r"\b(tensor|memref|vector)<[^ ]*").sub(r"\1", message)
+        message = regex(r"\bt\d+\b:?|\b0x[0-9a-f]+:|%\d+|\[(?:ORD|ID)=\d+\]| \(in function: .*").sub("", message)
+        message = regex(_NUMBER).sub("N", message)
+    return " ".join(message.split()).rstrip(".!:,`")[:MAX_NORMALISED]
+
+
+def _quoted(quoted: str, kind: str) -> str:
+    """Ops, flags and punctuation say what went wrong. Other quoted names and types are the reporter's."""
+    inner = quoted[1:-1]
+    if kind == "panic" and (inner.endswith("()") or inner in ("None", "Err")):
+        return quoted
+    return f"'{inner}'" if regex(rf"{_OP}|-[\w-]+|\W{{1,3}}").fullmatch(inner) else "_"
+
+
+def _without_values(message: str) -> str:
+    """Compilers append the offending value: in brackets, or after a colon."""
+    message = regex(r"\((?!\))[^()]*+\)|\[[^\[\]]*+\]").sub("", regex(r" ?\{.*").sub("", message))
+    head, _, tail = message.partition(": ")
+    return head if tail and len(head.split()) >= 3 and not head.startswith("index out") else message
+
+
+def _condition(message: str) -> str:
+    message = regex(r" \([^()]* vs\. [^()]*\)|/\*[^*]*\*/").sub("", message).strip(" .`'")
+    while message.startswith("(") and message.endswith(")") and _is_one_group(message):
+        message = message[1:-1]
+    message = regex(r'" +"').sub("", message.replace('\\"', '"'))  # adjacent literals, split where the source wrapped
+    message = regex(r"\b(?:NULL|__null)\b").sub("nullptr", message)
+    return regex(r"(?<=[(!]) +| (?=\))").sub("", " ".join(message.split()))
+
+
+def _is_one_group(text: str) -> bool:
+    depth = 0
+    for bracket in regex(r'"[^"]*+"|[()]').findall(text[1:-1]):
+        depth += (bracket == "(") - (bracket == ")")
+        if depth < 0:
+            return False
+    return not text.startswith("(((((")  # real conditions nest less, and each layer costs a pass
+
+
+def remark_of(condition: str) -> str:
+    remark = regex(r'(?:&& ?|^!)"([^"]+)"?\)*$').search(condition)
+    return remark[1].rstrip(".! ") if remark else ""
+
+
+def cast_target(printed_function: str) -> str:
+    target = regex(r"[\[ ](?:To|X|U) = ([^;,\]]+)").search(printed_function)
+    return without_brackets(target[1]).rpartition("::")[2].strip("* ") if target else ""
+
+
+def op_in(message: str) -> str:
+    op = regex(rf"^'({_OP})' op |\b(?:operation|op) ['\"`]({_OP})").search(message)
+    return op[1] or op[2] if op else ""
+
+
+def missing_symbol(kind: str, message: str, path: str) -> str:
+    """What a build error misses: a qualified name or a header."""
+    if kind != "link" and not (kind == "diagnostic" and path.endswith(_SOURCE_SUFFIXES)):
+        return ""
+    for cue, pattern in mapping("messages", "missing_symbol").items():
+        if cue in message and (match := regex(pattern).match(message)):
+            symbol = match[1] if match[1].endswith(_SOURCE_SUFFIXES) else function_name(match[1])
+            return symbol if kind == "link" or len(symbol) >= MIN_SYMBOL else ""
+    return ""
+
+
+def missing_message(symbol: str) -> str:
+    """The same for every compiler's and linker's wording."""
+    return f"missing {base_name(symbol).rpartition('::')[2]}"

@@ -1,0 +1,38 @@
+"""The one entry point: a report's text in, a `Reading` out."""
+
+from index.logs import context
+from index.logs.episodes import Episode, EpisodeReader
+from index.logs.failures import build_failures
+from index.logs.lines import split_lines
+from index.logs.model import Reading
+from index.logs.prose import sort_text
+from index.projects.catalog import Projects, load_projects
+
+
+def read_text(text: str, title: str = "", projects: Projects | None = None) -> Reading:
+    """Reads a body or a comment. `projects` says whose each frame is, and never changes a signature."""
+    lines = split_lines(text)
+    reader = EpisodeReader(lines)
+    episodes = reader.read()
+    if title:
+        episodes += _only_in_title(title, episodes)
+    prose, code = sort_text(lines, reader.skipped)
+    has_logs = bool(episodes or code)
+    if has_logs:
+        projects = projects or load_projects()
+    return Reading(
+        failures=build_failures(episodes, projects) if projects and episodes else (),
+        prose=prose,
+        code=code,
+        platform=context.platform_of(text) if episodes else "",
+        target=context.target_of(text),
+        attachments=context.attachments_of(text),
+        skipped=tuple(f"{reason}: {count} line{'s' * (count > 1)}" for reason, count in reader.skipped.items()),
+        clues=context.clues_of(text, lines, projects) if projects and has_logs else (),
+    )
+
+
+def _only_in_title(title: str, in_body: list[Episode]) -> list[Episode]:
+    """A title shortens and rewords, so it counts only for a kind of failure that the body lacks."""
+    kinds = {episode.headline.kind for episode in in_body}
+    return [episode for episode in EpisodeReader(split_lines(title)).read() if episode.headline.kind not in kinds]

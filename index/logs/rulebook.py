@@ -1,0 +1,65 @@
+"""The rules under rules/, each file read when first needed."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from index.projects.globs import Globs
+
+
+class Format(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    kind: str
+    cue: str
+    pattern: str
+    wraps: bool = False  # may be hard-wrapped over several lines
+    message_in: Literal["match", "line", "previous", "next", "info", "what", "status", "op", "exception"] = "match"
+
+
+class SkipRule(Struct, frozen=True):
+    reason: str
+    functions: Globs
+    paths: Globs
+    modules: Globs
+
+
+# Most texts need few of the patterns, and compiling them all would double the start-up time.
+regex = cache(re.compile)
+
+
+@cache
+def _table(file: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "rules" / f"{file}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def globs(file: str, key: str) -> Globs:
+    return Globs(_table(file)[key])
+
+
+@cache
+def formats() -> tuple[Format, ...]:
+    return msgspec.convert(_table("formats")["format"], tuple[Format, ...])
+
+
+@cache
+def skip_rules() -> tuple[SkipRule, ...]:
+    return tuple(
+        SkipRule(rule["reason"], *(Globs(rule.get(key, ())) for key in ("functions", "paths", "modules")))
+        for rule in _table("frames")["skip"]
+    )
+
+
+@cache
+def reasons(file: str, key: str) -> dict[str, Globs]:
+    return {reason: Globs(patterns) for reason, patterns in _table(file)[key].items()}
+
+
+def mapping(file: str, key: str) -> dict[str, Any]:
+    table: dict[str, Any] = _table(file)[key]
+    return table

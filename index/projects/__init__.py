@@ -1,0 +1,1 @@
+"""What is known of each project: its tools, code, tracker and pins."""

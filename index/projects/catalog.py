@@ -1,0 +1,113 @@
+"""Loads the project files, and answers whose a repo, tool, function, op or path is."""
+
+import tomllib
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from index.errors import BadInputError
+from index.projects.globs import Globs
+from index.projects.model import Project
+
+BUNDLED = Path(__file__).parent / "data"
+MAX_FILE_BYTES = 100_000
+# What lies below one of these is not the code of the project above it.
+FOREIGN_FOLDERS = frozenset({"third_party", "third-party", "external", "externals", "_deps", "site-packages"})
+
+
+class Projects:
+    def __init__(self, projects: Iterable[Project]) -> None:
+        self._by_repo = {project.repo: project for project in projects}
+        self._renamed = {old.lower(): project.repo for project in self for old in project.former_repos}
+        self._tools = [(Globs(project.tools), project) for project in self]
+        self._namespaces = {prefix: project.repo for project in self for prefix in project.namespaces}
+        self._prefixes = tuple(sorted(self._namespaces, key=len, reverse=True))
+        self._dialects = [(Globs(d if "*" in d else f"{d}.*" for d in p.dialects), p) for p in self]
+        self._folders: dict[str, list[tuple[str, str, str]]] = {}
+        for project in self:
+            folders = {f"{name}/": "" for name in project.checkouts} | {path: path for path in project.paths}
+            for printed, in_repo in (folders | project.moved_paths).items():
+                self._folders.setdefault(printed.partition("/")[0], []).append((printed, project.repo, in_repo))
+        for candidates in self._folders.values():
+            candidates.sort(key=lambda candidate: -len(candidate[0]))
+        self.locate = lru_cache(maxsize=4096)(self._locate)
+        self.of_tool = lru_cache(maxsize=4096)(self._of_tool)
+
+    def __iter__(self) -> Iterator[Project]:
+        return iter(self._by_repo.values())
+
+    def canonical(self, repo: str) -> str:
+        """The repo's present name, in lower case."""
+        name = repo.lower()
+        return name if name in self._by_repo else self._renamed.get(name, name)
+
+    def get(self, repo: str) -> Project | None:
+        return self._by_repo.get(self.canonical(repo))
+
+    def upstreams_of(self, repo: str) -> set[str]:
+        """Everything that the repo builds on, at any remove."""
+        found: set[str] = set()
+        waiting = [repo]
+        while waiting:
+            if project := self.get(waiting.pop()):
+                new = {self.canonical(upstream) for upstream in project.upstreams} - found
+                found |= new
+                waiting += new
+        return found
+
+    def of_function(self, function: str) -> str | None:
+        """The repo with the longest namespace that starts this name."""
+        if not function.startswith(self._prefixes):
+            return None
+        return next(self._namespaces[prefix] for prefix in self._prefixes if function.startswith(prefix))
+
+    def of_op(self, op: str) -> Project | None:
+        """The home of an op's dialect, unless several projects have a dialect of that name."""
+        homes = [project for dialects, project in self._dialects if op in dialects]
+        return homes[0] if len(homes) == 1 else None
+
+    def _of_tool(self, tool: str) -> Project | None:
+        """The project of a program or library. An exact name beats a pattern, and a downstream its upstream."""
+        matches = [project for tools, project in self._tools if tool in tools]
+        return max(matches, key=lambda p: (tool in p.tools, len(self.upstreams_of(p.repo))), default=None)
+
+    def _locate(self, path: str) -> tuple[str, str] | None:
+        """The repo that holds a file, and the file's path in it. Of nested checkouts, the innermost holds it."""
+        *folders, rest = path.replace("\\", "/").split("/")
+        for folder in reversed(folders):
+            rest = f"{folder}/{rest}" if folder not in ("", ".") else rest
+            for printed, repo, in_repo in self._folders.get(folder, ()):
+                if rest.startswith(printed):
+                    return repo, in_repo + rest.removeprefix(printed)
+            if folder in FOREIGN_FOLDERS:
+                break
+        return None
+
+
+@cache
+def load_projects(user_folder: Path | None = None) -> Projects:
+    """The bundled projects, and those in `user_folder`. A user's file replaces a bundled one for the same repo."""
+    if user_folder is None:
+        return Projects(map(_read_project, sorted(BUNDLED.glob("*.toml"))))
+    own: dict[str, Project] = {}
+    for path in sorted(user_folder.glob("*.toml")):
+        project = _read_project(path)
+        if own.setdefault(project.repo, project) is not project:
+            raise BadInputError(f"{path}: another file in this folder already describes {project.repo}. Keep one.")
+    return Projects([*load_projects(), *own.values()])
+
+
+def _read_project(path: Path) -> Project:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError(f"it is over {MAX_FILE_BYTES:,} bytes")
+        project = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), Project)
+        if path.parent != BUNDLED:  # the tests check the bundled patterns, which saves every start the time
+            for pin in project.pins:
+                pin.check_patterns()
+    except (OSError, ValueError, RecursionError) as error:
+        raise BadInputError(f"{path} is not a valid project file: {error}. See docs/projects.md.") from error
+    return replace(project, repo=project.repo.lower())
