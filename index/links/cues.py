@@ -28,18 +28,23 @@ class Rule(Cue, frozen=True, kw_only=True):
     """Gives a role to the references at `¤`."""
 
     role: Role | Literal["none"]
-    on: Literal["issue", "pull", "any"] = "any"
+    on: Literal["any", "issue", "pull", "workaround", "bump"] = "any"  # the last two are kinds of pull request
+    opening: bool = False  # only in the title and body
     reverse: bool = False  # this thread has the role for the reference
+    only_last: bool = False  # of a list of references
     basis: Literal["stated", "guessed", "withdrawn"] = "stated"
-    target: Literal["any", "later", "elsewhere", "commit"] = "any"
+    target: Literal["any", "commit", "unqualified", "unqualified_commit", "later", "elsewhere", "issue_elsewhere"] = (
+        "any"
+    )
 
 
 class Reply(Cue, frozen=True, kw_only=True):
     """A sentence without references that answers the latest claim of one of `roles`."""
 
     roles: tuple[Role, ...]
-    verdict: Literal["confirms", "denies", "reverts", "relands"]
+    verdict: Literal["confirm", "deny", "revert", "reland"]
     within: int  # turns after the claim
+    bare: bool = False  # a plain yes or no: it must open its comment, and only answers a guess
 
 
 class Cues(Struct, frozen=True, forbid_unknown_fields=True):

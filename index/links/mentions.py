@@ -5,9 +5,11 @@ which are logs, and a parser costs more than the rest of the import.
 """
 
 import re
+from functools import cache
 
 from msgspec import Struct
 
+from index.projects.catalog import load_projects
 from index.threads.refs import REPO_PATTERN, Ref, thread_ref
 
 MARK = "§"  # stands for a reference in masked text
@@ -15,7 +17,7 @@ CODE = "¢"  # stands for code or for a link that is no reference
 
 _SHA = r"[0-9a-f]{7,40}"
 _BLOCKS = re.compile(
-    r"^[ \t]*(?P<fence>```(?![^\n]*```)|~~~)[^\n]*\n?(?P<code>.*?)(?:(?P=fence)[`~]*[ \t]*$|\Z)|<!--.*?(?:-->|\Z)"
+    r"^[ \t]*(?P<fence>```(?![^\n]*```)|~~~)[^\n]*\n?(?P<code>.*?)(?:(?P=fence)[`~]{0,9}[ \t]*$|\Z)|<!--.*?(?:-->|\Z)"
     r"|<(?P<tag>del|s|strike|blockquote|pre)>.*?(?:</(?P=tag)>|\Z)"
     r"|~~(?:[^~\n]|\n(?!\n))+~~|(?<![\w~])~(?=[^\s~/])[^~\n]+(?<=\S)~(?!\w)",
     re.MULTILINE | re.DOTALL,
@@ -23,8 +25,11 @@ _BLOCKS = re.compile(
 _UNASSERTED_LINES = re.compile(
     r"^(?: {0,3}>"  # a quote
     r"|(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+\.) )"  # indented code, though not a nested list
-    r"|[ \t]*(?:frame )?#\d+:? +(?:0x|[^\n]{0,400}(?: at \S+:\d+$| from /|\.(?:cpp|cc|c|h|inc):\d))"  # a frame
-    r"|[ \t]*(?:\$ |git (?:checkout|revert|reset|clone|fetch|show|log) |#\d+ = |\S*(?:cpp|rs|mlir):\d+:\d+))[^\n]*",
+    r"|[ \t]*(?:frame )?#\d+:? +0x"  # stack frames
+    r"|[ \t]*#\d{1,3} [^\n]{0,400}(?: at \S{1,300}:\d+$| from /|\.(?:cpp|cc|c|h|inc):\d)"
+    r"|[ \t]*(?:\$ |git (?:checkout|revert|reset|clone|fetch|show|log) )"  # commands
+    r"|[ \t]*(?:(?:attributes )?#\d+ = |%[\w.]+ = |(?:define|declare) [^\n@]{0,200}@\w+\()"  # IR
+    r"|[ \t]*\S*\.(?:cpp|rs|mlir):\d+:\d+)[^\n]*",  # diagnostics
     re.MULTILINE,
 )
 _GIT_OUTPUT = re.compile(
@@ -64,6 +69,10 @@ class Mention(Struct, frozen=True):
     text: str  # as written
     is_pull: bool | None = None  # where the spelling tells
 
+    @property
+    def names_repo(self) -> bool:
+        return "/" in self.text
+
 
 def asserted_prose(markdown: str) -> str:
     """The text without code blocks, quotes, struck-out words, hidden comments and stack frames."""
@@ -85,7 +94,7 @@ def mask_mentions(prose: str, repo: str) -> tuple[str, list[Mention | str]]:
 
 def mentioned_refs(text: str, repo: str) -> set[Ref]:
     """What the author of `text`, writing in `repo`, links to."""
-    _, replaced = mask_mentions(asserted_prose(text), repo.lower())
+    _, replaced = mask_mentions(asserted_prose(text), load_projects().canonical(repo))
     return {item.ref for item in replaced if isinstance(item, Mention)}
 
 
@@ -109,11 +118,11 @@ def _read_token(token: re.Match[str], repo: str) -> Mention | None:
     if sha := token["sha"] or token["quoted_sha"]:
         return Mention(Ref(repo, sha, "commit"), text) if _looks_like_commit(sha) else None
     if token["repo"]:
-        named = canonical_repo(token["repo"])
+        named = load_projects().canonical(token["repo"])
         number = token["its_number"]
         return Mention(thread_ref(named, number) if number else Ref(named, token["its_sha"], "commit"), text)
     if token["name"]:
-        aliased = repo_called(token["name"], repo)
+        aliased = _repo_called(token["name"].lower(), repo)
         return Mention(thread_ref(aliased, token["named_number"]), text) if aliased else None
     if token["review"]:
         return Mention(Ref(_PHABRICATOR_REPO, text, "review"), text)
@@ -134,7 +143,7 @@ def _read_url(url: str) -> Mention | None:
         return Mention(Ref(_PHABRICATOR_REPO, link["review"], "review"), url)
     if link["llvm_sha"]:
         return Mention(Ref(_PHABRICATOR_REPO, link["llvm_sha"], "commit"), url)
-    repo = canonical_repo(link["repo"])
+    repo = load_projects().canonical(link["repo"])
     if link["sha"]:
         return Mention(Ref(repo, link["sha"], "commit"), url)
     return Mention(thread_ref(repo, link["number"]), url, link["section"] != "issues")
@@ -145,9 +154,15 @@ def _looks_like_commit(sha: str) -> bool:
     return not (sha.isdigit() or sha.isalpha() or "0000" in sha[:16] or "ffff" in sha[:16] or len(sha) == 32)
 
 
-def canonical_repo(repo: str) -> str:
-    return repo.lower()
+def _repo_called(name: str, repo: str) -> str | None:
+    """What "llvm" means in "llvm#123". An owner's name means that owner's copy of `repo`."""
+    return repo if name in repo.split("/") else _repos_by_short_name().get(name)
 
 
-def repo_called(name: str, repo: str) -> str | None:
-    return repo if name.lower() in repo.split("/") else None
+@cache
+def _repos_by_short_name() -> dict[str, str]:
+    return {
+        name.lower(): project.repo
+        for project in load_projects()
+        for name in (*project.aliases, project.repo.partition("/")[2], project.short_name)
+    }

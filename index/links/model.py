@@ -1,7 +1,7 @@
 """What one thread says that another thread or commit has to do with it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -11,6 +11,10 @@ Role = Literal["fix", "workaround", "culprit", "bump", "duplicate", "related", "
 KnownRole = Literal["fix", "workaround", "culprit", "bump", "duplicate", "related"]
 Basis = Literal["correction", "record", "stated", "guessed", "withdrawn"]  # strongest first
 State = Literal["merged", "open", "draft", "closed", "reverted", "unknown"]
+
+BASES: tuple[Basis, ...] = get_args(Basis)
+CHANGES: tuple[Role, ...] = ("fix", "workaround", "culprit", "bump")  # roles that only a change can have
+EVENTS: tuple[Role, ...] = ("revert", "reland")
 
 
 class Link(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -40,3 +44,4 @@ class KnownLink(Struct, frozen=True, kw_only=True):
     commit: str | None = None
     # "subject": `ref` is the asked thread's fix, original and so on. "target": the asked thread is that for `ref`.
     direction: Literal["subject", "target"] = "subject"
+    via: tuple[Ref, ...] = ()  # the threads in between, if it was reached by following others

@@ -8,6 +8,7 @@ from typing import Literal
 from index.links.cues import load_cues
 from index.links.model import Link, State
 from index.links.sentences import BREAK, split_sentences
+from index.projects.catalog import load_projects
 from index.threads.model import Thread
 from index.threads.refs import Ref
 
@@ -17,7 +18,7 @@ _MAX_TITLE, _MAX_SUMMARY, _SUMMARY_SENTENCES = 300, 4000, 8
 
 def pull_role(thread: Thread) -> Literal["fix", "workaround", "bump"]:
     """What it would be for a report that it deals with."""
-    if title_says(thread, "bump_title"):
+    if read_bump(thread) and not title_says(thread, "revert_title") and not title_says(thread, "repairs_bump"):
         return "bump"
     if title_says(thread, "ends_workaround"):
         return "fix"
@@ -29,6 +30,18 @@ def pull_role(thread: Thread) -> Literal["fix", "workaround", "bump"]:
         if cues["workaround_body"].search(wording) and not cues["ends_workaround"].search(wording):
             return "workaround"
     return "fix"
+
+
+def read_bump(thread: Thread) -> tuple[str, str | None] | None:
+    """The upstream whose pin the title says it moves, and the new commit if the title gives it."""
+    projects = load_projects()
+    own = projects.get(thread.repo)
+    # A repo that no file describes is likely to word its bumps as one of the others does.
+    for pin in own.pins if own else (pin for project in projects for pin in project.pins):
+        for pattern in pin.bump_titles:
+            if title := re.search(pattern, thread.title[:_MAX_TITLE], re.IGNORECASE):
+                return projects.canonical(pin.upstream), title.groupdict().get("sha")
+    return None
 
 
 def title_says(thread: Thread, cue: str) -> bool:

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Protocol, get_args
+from typing import Protocol
 
 from msgspec.structs import replace
 
-from index.links.model import Basis, KnownLink, KnownRole, Link, State
+from index.links.model import BASES, CHANGES, EVENTS, KnownLink, KnownRole, Link, State
 from index.links.pulls import is_reverted, names_of, pull_role, pull_state, shortened
+from index.links.roles import best_reading, closed_on_merge, weakness
 from index.threads.model import Thread
 from index.threads.refs import Ref
 
 __all__ = ["KnownLink", "LinkSource", "pull_role", "pull_state", "resolve_links"]
 
-_CHANGES = ("fix", "workaround", "culprit", "bump")
-_BASES: tuple[Basis, ...] = get_args(Basis)
 _ROLES: tuple[KnownRole, ...] = ("fix", "duplicate", "workaround", "bump", "culprit", "related")
 _STATES: tuple[State, ...] = ("merged", "unknown", "open", "draft", "reverted", "closed")
 
@@ -31,39 +30,33 @@ def resolve_links(ref: Ref, source: LinkSource) -> list[KnownLink]:
     """Everything linked to `ref`, best first, in at most five calls to `source`."""
     own = source.heads([ref]).get(ref)
     names = names_of(own) if own else {shortened(ref)}
-    links = [
-        link
-        for link in source.links_about(names)
-        if (shortened(link.subject) in names) != (shortened(link.target) in names)
-    ]
-    if not links:
+    links_to: defaultdict[Ref, list[Link]] = defaultdict(list)
+    for link in source.links_about(names):
+        ends = [end for end in (link.subject, link.target) if shortened(end) not in names]
+        if len(ends) == 1:
+            links_to[ends[0]].append(link)
+    if not links_to:
         return []
-    others = [link.target if shortened(link.subject) in names else link.subject for link in links]
-    heads = source.heads(set(others))
 
-    by_other: defaultdict[Ref, list[tuple[Ref, Link]]] = defaultdict(list)
-    for other, link in zip(others, links, strict=True):
-        by_other[heads[other].ref if other in heads else shortened(other)].append((other, link))
-    history = _history({*by_other, *(name for head in heads.values() for name in names_of(head))}, source)
+    heads = source.heads(links_to.keys())
+    spellings: defaultdict[Ref, list[Ref]] = defaultdict(list)
+    for other in links_to:
+        spellings[heads[other].ref if other in heads else shortened(other)].append(other)
+    history = _history({*spellings, *(name for head in heads.values() for name in names_of(head))}, source)
 
     known = []
-    for entries in by_other.values():
-        other = max((other for other, _ in entries), key=lambda other: (other in heads, len(other.id)))
-        known.append(
-            _settle(
-                own, other, heads.get(other), [(shortened(link.subject) in names, link) for _, link in entries], history
-            )
-        )
+    for same in spellings.values():
+        other = max(same, key=lambda name: len(name.id))
+        links = [link for name in same for link in links_to[name]]
+        known.append(_settle(own, names, other, heads.get(other), links, history))
+    if own and not any(link.role in ("fix", "duplicate") and link.direction == "subject" for link in known):
+        known = _with_closer(own, known, {head.ref: head for head in heads.values()})
     return sorted(known, key=_rank)
 
 
 def _history(names: set[Ref], source: LinkSource) -> list[Link]:
     """The reverts and relands of these changes. Reverting a revert relands; reverting a reland reverts."""
-    events = [
-        link
-        for link in source.links_about(names)
-        if link.role in ("revert", "reland") and shortened(link.subject) in names
-    ]
+    events = [link for link in source.links_about(names) if link.role in EVENTS and shortened(link.subject) in names]
     if not events:
         return []
     undoings = {
@@ -79,84 +72,46 @@ def _history(names: set[Ref], source: LinkSource) -> list[Link]:
 
 
 def _settle(
-    own: Thread | None, other: Ref, head: Thread | None, links: list[tuple[bool, Link]], history: list[Link]
+    own: Thread | None, names: set[Ref], other: Ref, head: Thread | None, links: list[Link], history: list[Link]
 ) -> KnownLink:
-    """`links` pairs each link with whether the asked thread is its subject."""
-    readings = []
-    for forward, link in links:
-        subject, target = (own, head) if forward else (head, own)
-        withdrawn = _is_withdrawn(link, [each for same, each in links if same == forward], subject, target)
-        readings.append(("related" if withdrawn else _role(link, subject, target), forward, link))
-    role, forward, link = min(
-        readings,
-        key=lambda reading: (
-            reading[0] == "related",
-            reading[2].basis != "withdrawn",  # among mere mentions, a withdrawal says the most
-            _BASES.index(reading[2].basis),
-            reading[0] != "culprit",  # between equals, never call a culprit a fix
-            reading[0] != "workaround",
-            reading[2].at,
-        ),
-    )
-    if head:
-        state = pull_state(head, history)
-    else:
-        state = "reverted" if is_reverted({shortened(other)}, history) else "unknown"
+    outward = [link for link in links if shortened(link.subject) in names]
+    inward = [link for link in links if shortened(link.subject) not in names]
+    sides = ((outward, own, head), (inward, head, own))
+    reading = min((best_reading(*side) for side in sides if side[0]), key=weakness)
+    is_subject = reading.link in outward
+    unstored_state: State = "reverted" if is_reverted({shortened(other)}, history) else "unknown"
     return KnownLink(
         ref=head.ref if head else other,
-        url=head.url if head else other.url(pull=forward and role in _CHANGES),
+        url=head.url if head else other.url(pull=is_subject and reading.role in CHANGES),
         title=head.title if head else None,
-        role=role,
-        state=state,
-        basis=link.basis,
-        sentence=link.sentence,
-        source_url=link.source_url,
-        at=link.at,
+        role=reading.role,
+        state=pull_state(head, history) if head else unstored_state,
+        basis=reading.link.basis,
+        sentence=reading.link.sentence,
+        source_url=reading.link.source_url,
+        at=reading.link.at,
         commit=(head.merge_commit if head else None) or (other.id if other.kind == "commit" else None),
-        direction="subject" if forward else "target",
+        direction="subject" if is_subject else "target",
     )
 
 
-def _is_withdrawn(link: Link, siblings: list[Link], subject: Thread | None, target: Thread | None) -> bool:
-    if link.basis in ("withdrawn", "correction"):
-        return link.basis == "withdrawn"
-    # Doubts raised while a pull request was in review do not outlast its closing the issue.
-    by_the_change = link.basis == "record" or (target is not None and link.source_url == target.url)
-    if by_the_change and subject and subject.state == "closed":
-        return False
-    return any(
-        each.basis == "withdrawn" and each.role == link.role and (each.at >= link.at or by_the_change)
-        for each in siblings
-    )
-
-
-def _role(link: Link, subject: Thread | None, target: Thread | None) -> KnownRole:
-    """The claimed role, checked against what is stored about both ends."""
-    role = link.role
-    if role == "revert" or role == "reland":
-        return "related"
-    if link.basis == "correction" or target is None:
-        return role
-    if role == "duplicate" and subject and not subject.is_pull and target.is_pull:
-        return "related"
-    if role not in _CHANGES:
-        return role
-    if not target.is_pull or (role != "culprit" and subject and subject.is_pull):
-        return "related"
-    if role == "culprit":
-        return "related" if subject and target.created_at > subject.created_at else role
-    own_account = pull_role(target)
-    return role if own_account == "fix" else own_account
+def _with_closer(issue: Thread, known: list[KnownLink], heads: dict[Ref, Thread]) -> list[KnownLink]:
+    """Where nobody named a fix, guess the one linked pull request whose merge the issue was closed on."""
+    closers = [
+        link
+        for link in known
+        if link.role == "related"
+        and link.basis != "withdrawn"
+        and link.ref in heads
+        and closed_on_merge(issue, heads[link.ref])
+    ]
+    if len(closers) != 1:
+        return known
+    guess = replace(closers[0], role=pull_role(heads[closers[0].ref]), basis="guessed", direction="subject")
+    return [guess if link is closers[0] else link for link in known]
 
 
 def _rank(link: KnownLink) -> tuple[object, ...]:
-    is_dead = link.state in ("reverted", "closed") and link.role in _CHANGES
-    standing = (is_dead, _BASES.index(link.basis), _STATES.index(link.state))
-    return (
-        link.role == "related",
-        link.direction != "subject",
-        _ROLES.index(link.role),
-        *standing,
-        -link.at.timestamp(),
-        link.ref,
-    )
+    is_dead = link.state in ("reverted", "closed") and link.role in CHANGES
+    kind = (link.role == "related", link.direction != "subject", _ROLES.index(link.role))
+    return (*kind, is_dead, BASES.index(link.basis), _STATES.index(link.state), -link.at.timestamp(), link.ref)

@@ -55,10 +55,10 @@ class Sentence(Struct, frozen=True):
         text = " ".join(_MASKS.sub(lambda _: next(items), self.masked[: 2 * _MAX_QUOTE]).split())
         return text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + "…"
 
-    def lists(self, previous: str) -> Iterator[tuple[list[Mention], str]]:
+    def lists(self, previous: "Sentence | None") -> Iterator[tuple[list[Mention], str]]:
         """Each run of references such as "#1, #2 and #3", with the wording around it."""
         wording, mentions = self.wording, self.mentions
-        lead = f"{previous[-_BEFORE:]} {BREAK} "
+        lead = f"{previous.wording[-_BEFORE:] if previous else ''} {BREAK} "
         taken = 0
         for run in _LIST.finditer(wording):
             count = run[0].count(MARK)
