@@ -11,6 +11,7 @@ from platformdirs import user_data_path
 from index.errors import BadInputError
 from index.threads.records import open_text
 
+CREDENTIALS_FILE = "credentials.json"
 DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
 
 Mode = Literal["auto", "approve", "command", "off"]
@@ -27,6 +28,14 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tr
     repos: dict[str, RepoConfig] = {}
 
 
+class SavedApp(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What `seenit init` keeps in the home. The environment overrides it."""
+
+    app_id: str
+    app_key: str
+    webhook_secret: str | None = None
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """Each field is read from `SEENIT_` and its name in capitals."""
 
@@ -37,6 +46,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     webhook_secret: str | None = None
     api_token: str | None = None
     github_url: str = "https://api.github.com"
+    github_token: str | None = None  # also from GITHUB_TOKEN or GH_TOKEN
+    app_id: str | None = None
+    app_key: str | None = None  # the private key, or the path of its file
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.github_token or (self.app_id and self.app_key))
 
     @property
     def config_path(self) -> Path:
@@ -45,8 +61,19 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 def read_settings() -> Settings:
     given = {name: value for name in Settings.__struct_fields__ if (value := os.environ.get(f"SEENIT_{name.upper()}"))}
-    values = {"home": str(user_data_path("seenit"))} | given
+    home = given.get("home") or str(user_data_path("seenit"))
+    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip() or None
+    values = {"home": home, "github_token": token} | _saved_app(Path(home).expanduser() / CREDENTIALS_FILE) | given
     return msgspec.convert(values, Settings, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
+
+
+def _saved_app(path: Path) -> dict[str, str | None]:
+    try:
+        return msgspec.structs.asdict(msgspec.json.decode(path.read_bytes(), type=SavedApp))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, msgspec.DecodeError) as error:
+        raise BadInputError(f"Cannot read {path} ({error}). Restore it, or remove it and run `seenit init`.") from None
 
 
 def read_config(path: Path) -> Config:

@@ -1,0 +1,47 @@
+"""What can go wrong on GitHub, sorted by what the caller should do next."""
+
+from index.errors import NotFoundError, SeenitError
+
+
+class GitHubError(SeenitError):
+    """GitHub refused, and asking again will not help."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class TransientError(GitHubError):
+    """A time-out, a lost connection or a 5xx. A write may have taken effect all the same."""
+
+
+class RateLimitedError(GitHubError):
+    """Nothing was done. Try again after `wait` seconds."""
+
+    def __init__(self, wait: float, status: int | None = None) -> None:
+        super().__init__(f"GitHub's rate limit is used up. Try again in {wait:,.0f} seconds.", status)
+        self.wait = wait
+
+
+class CredentialsError(GitHubError):
+    """There is no token or App key, or GitHub does not accept it."""
+
+
+class ForbiddenError(GitHubError):
+    """The credentials are good but lack a permission."""
+
+
+class UnavailableError(GitHubError):
+    """The thread or repository can no longer be read or written there."""
+
+
+class GoneError(UnavailableError, NotFoundError):
+    """Deleted (410), or missing or hidden from these credentials (404)."""
+
+
+class LockedError(UnavailableError):
+    """The thread is locked, or its repository archived."""
+
+
+class MovedError(UnavailableError):
+    """A write to a transferred thread or renamed repository. Reads follow the move by themselves."""

@@ -1,0 +1,149 @@
+"""One request through PyGithub: sent once, never retried, with a typed error for every failure."""
+
+import json
+import threading
+import time
+from typing import Any, NamedTuple
+
+from github import Consts
+from github.Requester import Requester
+from msgspec import Struct
+from requests import RequestException
+
+from bot.github import errors
+from index.threads.github_json import Json
+
+API_VERSION = "2022-11-28"
+DEFAULT_TIMEOUT = 30
+_LEAST_WAIT = 60  # GitHub's advice when it names no time
+_LOCKED_WORDS = ("is locked", "was archived", "is archived")
+
+
+class Budget(Struct, frozen=True):
+    remaining: int
+    limit: int
+    resets_at: int  # Unix seconds
+
+
+class Reply(NamedTuple):
+    headers: dict[str, str]  # names in lower case
+    body: Any
+
+
+class Transport:
+    def __init__(self, url: str) -> None:
+        self.url = url.rstrip("/")
+        self.budgets: dict[str, Budget] = {}  # last seen, by GitHub's resource name: core, graphql
+        self._local = threading.local()
+
+    @property
+    def graphql_url(self) -> str:
+        return self._requester(DEFAULT_TIMEOUT).graphql_url
+
+    def send(
+        self,
+        token: str | None,
+        method: str,
+        path: str,
+        parameters: Json | None = None,
+        body: Json | None = None,
+        timeout: int = DEFAULT_TIMEOUT,
+    ) -> Reply:
+        sent = {"Accept": "application/vnd.github+json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        try:
+            status, headers, text = self._requester(timeout).requestJson(method, path, parameters, sent, body)
+        except RequestException as error:
+            raise errors.TransientError(f"{self.url} did not answer ({type(error).__name__}). Try again.") from None
+        except RuntimeError as error:  # how PyGithub refuses a redirect to another host
+            raise errors.GitHubError(f"Check SEENIT_GITHUB_URL: {error}") from None
+        self._note_budget(headers)
+        try:
+            answer = json.loads(text) if text else None
+        except ValueError:
+            if status < 300:  # a reply that was cut short, or a proxy's page
+                raise errors.TransientError(f"{self.url} sent a reply that is not JSON.", status) from None
+            answer = None
+        if status >= 300:
+            raise _error_for(status, headers, answer if isinstance(answer, dict) else {}, path)
+        return Reply(headers, answer)
+
+    def _requester(self, timeout: int) -> Requester:
+        """A Requester keeps its pending request on itself, so each thread needs its own."""
+        by_timeout: dict[int, Requester] = vars(self._local).setdefault("requesters", {})
+        if timeout not in by_timeout:
+            by_timeout[timeout] = Requester(
+                auth=None,
+                base_url=self.url,
+                timeout=timeout,
+                user_agent="seenit",
+                per_page=Consts.DEFAULT_PER_PAGE,
+                verify=True,
+                retry=None,  # PyGithub's default repeats POSTs, and sleeps through rate limits
+                pool_size=None,
+                api_version=API_VERSION,
+            )
+        return by_timeout[timeout]
+
+    def _note_budget(self, headers: dict[str, str]) -> None:
+        figures = [headers.get(f"x-ratelimit-{name}", "") for name in ("remaining", "limit", "reset")]
+        if all(map(str.isdigit, figures)):
+            self.budgets[headers.get("x-ratelimit-resource", "core")] = Budget(*map(int, figures))
+
+
+def graphql_data(reply: Reply, *, allow_missing: bool) -> Json:
+    """GraphQL reports its failures, rate limits among them, with status 200."""
+    for problem in reply.body.get("errors") or ():
+        kind, message = problem.get("type"), problem.get("message", "")
+        if kind in ("RATE_LIMITED", "RATE_LIMIT") or "rate limit" in message.lower():
+            raise errors.RateLimitedError(_wait(reply.headers))
+        if kind == "RESOURCE_LIMITS_EXCEEDED" or message.startswith("Something went wrong"):
+            raise errors.TransientError(f"GitHub could not finish a query: {message}")
+        # Deep inside a result, these only mean that a linked thread or commit is out of sight. It is left null.
+        if kind in ("NOT_FOUND", "FORBIDDEN", "SERVICE_UNAVAILABLE") and len(problem.get("path", ())) > 2:
+            continue
+        if kind == "NOT_FOUND" and allow_missing:
+            continue
+        if kind == "NOT_FOUND":
+            raise errors.GoneError(f"{message} Check the name, and that the credentials may read it.", 404)
+        if kind in ("FORBIDDEN", "INSUFFICIENT_SCOPES"):
+            raise _forbidden(message)
+        raise errors.GitHubError(f"GitHub refused a query: {message}")
+    data: Json = reply.body["data"]
+    return data
+
+
+def _error_for(status: int, headers: dict[str, str], body: Json, path: str) -> errors.GitHubError:
+    message = str(body.get("message") or f"status {status}")
+    is_limit = (
+        "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in message.lower()
+    )
+    if status == 429 or (status == 403 and is_limit):
+        return errors.RateLimitedError(_wait(headers), status)
+    if status >= 500:
+        return errors.TransientError(f"GitHub answered {status}. Try again later.", status)
+    if status == 401:
+        return errors.CredentialsError(
+            f"GitHub does not accept the credentials ({message}). Set GITHUB_TOKEN to a current token, "
+            "or check the App's id and key.",
+            status,
+        )
+    if status == 403:
+        is_locked = any(words in message.lower() for words in _LOCKED_WORDS)
+        return errors.LockedError(message, status) if is_locked else _forbidden(message)
+    if status in (404, 410, 451):
+        return errors.GoneError(f"GitHub has no {path}, or the credentials may not read it.", status)
+    if status < 400:
+        return errors.MovedError(f"{path} has moved.", status)
+    return errors.GitHubError(f"GitHub refused {path}: {message}", status)
+
+
+def _forbidden(message: str) -> errors.ForbiddenError:
+    return errors.ForbiddenError(f"GitHub refused: {message.rstrip('.')}. `seenit doctor` checks permissions.", 403)
+
+
+def _wait(headers: dict[str, str]) -> float:
+    if headers.get("retry-after", "").isdigit():
+        return int(headers["retry-after"])
+    if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
+        return max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
+    return _LEAST_WAIT
