@@ -7,6 +7,7 @@ from bot.settings import Config, Settings, read_config, read_settings
 from index.projects.catalog import Projects, load_projects
 
 if TYPE_CHECKING:
+    from index.ranking.model import Weights
     from index.search.embedder import Embedder
     from index.search.index import SearchIndex
     from index.store.store import Store
@@ -40,6 +41,12 @@ class Workspace:
         from index.search.embedder import shared_embedder
 
         return shared_embedder(self.settings.model or self.config.model, self.settings.cache)
+
+    @cached_property
+    def weights(self) -> "Weights":
+        from index.ranking.model import load_weights
+
+        return load_weights(self.settings.home / "weights.json")
 
     @cached_property
     def index(self) -> "SearchIndex":

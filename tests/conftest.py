@@ -3,6 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from bot.settings import Settings
+from bot.workspace import Workspace
+from index.store.importing import import_files
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -13,3 +17,19 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the evaluation data in ../shared")
     return folder
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(Settings(home=tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def llvm_home(shared, tmp_path_factory):
+    """A home with the seed threads and the LLVM set. Copy it before changing it."""
+    workspace = Workspace(Settings(home=tmp_path_factory.mktemp("llvm")))
+    dumps = [shared / "data/seeds/threads.jsonl", shared / "data/llvm/threads.jsonl.gz"]
+    import_files(workspace.store, dumps, lambda _: None)
+    workspace.index.fill_vectors()
+    workspace.store.engine.dispose()
+    return workspace.settings.home

@@ -9,12 +9,19 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from bot.triage.owner import Owner
-from index.links.model import State
+from index.links.model import KnownLink, State
 from index.links.workarounds import Quote
 from index.logs.model import Reading
+from index.ranking.model import Ranker
 from index.threads.refs import Ref
 
 Verdict = Literal["likely", "related", "weak"]
+
+MOST_RESULTS = 10
+
+
+def verdict_of(probability: float, ranker: Ranker) -> Verdict:
+    return "likely" if probability >= ranker.likely_at else "related" if probability >= ranker.related_at else "weak"
 
 
 class Similar(Struct, frozen=True, kw_only=True):
@@ -31,7 +38,7 @@ class Similar(Struct, frozen=True, kw_only=True):
     same_crash: bool = False  # the same specific failure through the same caller
     fixed_before: bool = False  # its fix was merged before this report was filed
     citable: bool = True  # not if it is later than the report, or the author already linked it
-    original: str | None = None  # the URL at the end of its chain of duplicates
+    original: KnownLink | None = None  # the end of its chain of duplicates
 
 
 class Pin(Struct, frozen=True, kw_only=True):
@@ -61,6 +68,12 @@ class Fix(Struct, frozen=True, kw_only=True):
     source_url: str = ""  # where it was stated
     via: str | None = None  # the URL of the similar issue that it belongs to
     pin: Pin | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it may be called the fix: someone said so, and it is not known to be unmerged or undone."""
+        said = self.basis in ("correction", "record", "stated") or (self.basis == "guessed" and self.state == "merged")
+        return self.role == "fix" and said and self.state in ("merged", "unknown")
 
 
 class Triage(Struct, frozen=True, kw_only=True):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from index.logs.model import Failure, Reading, Signature
 from index.search.terms import hashed, packed, phrase_terms, shingle_terms, signature_terms, word_terms
 from index.threads.model import Thread
+from index.threads.refs import Ref, thread_ref
 from index.threads.voices import human_comments
 
 VIEWS = ("digest", "title")
@@ -20,7 +21,8 @@ _MOST_CALLERS = 24
 _MOST_FILES = 100
 # A reference says nothing about the bug, and a closing keyword would give a fix away to the ranker that must infer it.
 _REFERENCE = re.compile(
-    r"\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)\b:?(?: issue)? *(?:(?:[\w./-]{0,80}#\d+|https?://\S+)|(?=[.,]? *$))"
+    r"\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)\b:?(?: issue)? *"
+    r"(?:(?:[\w./-]{0,80}#\d+|https?://\S+)|(?=[.,]? *$))"
     r"|https?://\S+)|(?<!\S)[@#][\w/-]+",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -62,6 +64,10 @@ class Profile(Struct, frozen=True, array_like=True, kw_only=True):
     signatures: tuple[Signature, ...]  # the opening post's first
     text: Text
     views: tuple[str, ...]  # what is embedded, as named in VIEWS
+
+    @property
+    def ref(self) -> Ref:
+        return thread_ref(self.repo, self.number)
 
     @property
     def digest_key(self) -> str:

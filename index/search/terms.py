@@ -20,6 +20,7 @@ _TOKEN = re.compile(r"\w+(?:(?:::|[./-])\w+)*")
 _NAME = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\x00-\x7f]{1,2}")
 _NUMBER_OR_HASH = re.compile(r"[\d_]+|0x\w+|(?=.*\d)[0-9a-f]{7,}")
+_IDENTIFIER = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w[_./-][A-Za-z]\w|::")
 _CODE_TOKEN = re.compile(r"[A-Za-z_]\w*|\d+|\S")
 _STEMMER = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.lowercase()).filter(Filter.stemmer("english")).build()
 
@@ -48,8 +49,8 @@ def token_terms(token: str) -> tuple[int, ...]:
 
 
 def is_identifier(token: str) -> bool:
-    """Whether it is spelled as only code is: `foo_bar`, `fooBar`, `a::b`."""
-    return "_" in token.strip("_") or "::" in token or not (token[1:].islower() or token.isupper() or len(token) < 2)
+    """Whether it is spelled as only code is: `foo_bar`, `fooBar`, `a::b`, `lib/Foo.cpp`, `loop-vectorize`."""
+    return bool(_IDENTIFIER.search(token))
 
 
 def phrase_terms(text: str) -> Iterable[int]:
@@ -64,7 +65,12 @@ def shingle_terms(code: str) -> Iterable[int]:
 
 
 def signature_terms(signature: Signature) -> Iterable[int]:
-    parts = {"message": signature.message, "file": signature.file, "pass": signature.pass_name, "op": signature.op}
+    parts = {
+        "message": signature.remark or signature.message,
+        "file": signature.file,
+        "pass": signature.pass_name,
+        "op": signature.op,
+    }
     named = chain(parts.items(), (("caller", caller) for caller in signature.callers))
     return (signature_term(part, value) for part, value in named if value)
 

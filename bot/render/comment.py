@@ -1,0 +1,149 @@
+"""A Triage as the Markdown of one comment. Each section is empty when there is nothing worth saying."""
+
+from collections.abc import Sequence
+
+from bot.render.text import code, link, sentence
+from bot.triage.model import Fix, Similar, Triage
+from index.projects.catalog import Projects
+from index.threads.refs import Ref
+
+FOOTER = "<sub>Automated. Wrong? Reply `/seenit wrong`.</sub>"
+_MOST_CANDIDATES = 3
+_STATES = {
+    "merged": "merged",
+    "open": "still open",
+    "draft": "a draft, not merged",
+    "closed": "closed without merging",
+    "reverted": "merged, then reverted",
+    "unknown": "",
+}
+
+
+def render_comment(result: Triage, projects: Projects) -> str | None:
+    """None for silence: a look-alike or a guess at the owner is not worth a notification."""
+    issues = worth_citing(result.similar)
+    fixes = _worth_naming(result, issues)
+    if not (issues or fixes or result.owner.elsewhere):
+        return None
+    sections = [
+        similar_section(issues, result, projects),
+        fixes_section(fixes, projects),
+        workaround_section(result) if issues else "",
+    ]
+    owner = owner_section(result, projects)
+    sections.insert(0 if result.owner.not_upstream else len(sections), owner)
+    return "\n\n".join([*filter(None, sections), FOOTER])
+
+
+def worth_citing(similar: Sequence[Similar]) -> list[Similar]:
+    telling = (issue for issue in similar if issue.verdict == "likely" or issue.same_crash)
+    return [issue for issue in telling if issue.citable][:_MOST_CANDIDATES]
+
+
+def short_name(ref: Ref, projects: Projects) -> str:
+    project = projects.get(ref.repo)
+    name = project.short_name if project else ref.repo
+    return {"thread": f"{name}#{ref.id}", "commit": f"{name}@{ref.id[:7]}", "review": ref.id}[ref.kind]
+
+
+def similar_section(issues: Sequence[Similar], result: Triage, projects: Projects) -> str:
+    paragraphs = []
+    for issue in issues:
+        cited = link(short_name(issue.ref, projects), issue.url)
+        opening = "Likely the same bug as" if issue.verdict == "likely" else "Possibly related to"
+        fixed = any(fix.via == issue.url and fix.is_settled for fix in result.fixes)
+        state = f"{issue.state}, fixed" if fixed and issue.state == "closed" else issue.state
+        parts = [f"**{opening} {cited}** ({state}).", _capitalized("; ".join(issue.matches))]
+        if issue.differs:
+            parts.append(_capitalized("but " + "; ".join(issue.differs)))
+        if issue.original:
+            parts.append(
+                f"That report was traced to {link(short_name(issue.original.ref, projects), issue.original.url)}."
+            )
+        if fixed and issue.fixed_before and not paragraphs:
+            parts.append("As it was fixed before this report, this suggests an old build or a regression.")
+        paragraphs.append(" ".join(parts))
+    return "\n\n".join(paragraphs)
+
+
+def fixes_section(fixes: Sequence[Fix], projects: Projects) -> str:
+    return "\n".join(_fix_line(fix, projects) for fix in fixes)
+
+
+def workaround_section(result: Triage) -> str:
+    quote = result.workaround
+    return f"**What {link('worked for someone there', quote.url)}:** {code(quote.text, 300)}" if quote else ""
+
+
+def owner_section(result: Triage, projects: Projects) -> str:
+    owner = result.owner
+    evidence = _capitalized(owner.evidence)
+    settle = sentence(owner.would_settle)
+    if owner.not_upstream:
+        where = (
+            f"Its maintainers can help best, at {link(sentence(owner.name), owner.tracker_url)}."
+            if owner.tracker_url
+            else ""
+        )
+        unless = f"If you think the fault is upstream, please add {settle}." if settle else ""
+        return " ".join(
+            filter(None, ["Thanks for the report. **This is not upstream code.**", evidence, where, unless])
+        )
+    parts = []
+    if owner.repo and owner.evidence:
+        name = link(sentence(owner.name), owner.tracker_url) if owner.elsewhere else sentence(owner.name)
+        upstream = "upstream " * (owner.repo in projects.upstreams_of(result.repo or ""))
+        component = f", {code(owner.components[0])}" if owner.components else ""
+        parts = [f"**Owner:** {upstream}{name}{component}.", evidence]
+    elif not owner.repo and (settle or evidence):
+        parts = ["**Owner:** not clear from the log.", evidence, f"To settle it, add {settle}." if settle else ""]
+    return " ".join(filter(None, parts))
+
+
+def _worth_naming(result: Triage, issues: Sequence[Similar]) -> list[Fix]:
+    """The changes that belong to a cited issue, one for each role; failing those, one confident inference."""
+    cited = {None, *(issue.url for issue in issues)}
+    named: dict[str, Fix] = {}
+    for fix in result.fixes:
+        if fix.basis != "inferred" and fix.via in cited and fix.verdict != "weak":
+            named.setdefault(fix.role, fix)
+    inferred = [fix for fix in result.fixes if fix.basis == "inferred" and fix.verdict == "likely"]
+    own_news = issues or any(fix.basis == "correction" for fix in named.values())
+    return [*(named.values() if own_news else ()), *(inferred[:1] if "fix" not in named else ())]
+
+
+def _fix_line(fix: Fix, projects: Projects) -> str:
+    label = {"fix": "Fix" if fix.is_settled else "Proposed fix", "culprit": "Suspected cause", "bump": "Update"}.get(
+        fix.role, fix.role.capitalize()
+    )
+    if fix.basis == "inferred" or (fix.role == "fix" and fix.verdict != "likely"):
+        label = f"Possible {'update' if fix.role == 'bump' else fix.role}"
+    state = _STATES[fix.state]
+    parts = [f"- **{label}:** {link(short_name(fix.ref, projects), fix.url)}{', ' * bool(state)}{state}."]
+    if fix.basis == "inferred":
+        parts.append(f"Inferred, as nobody has linked them: {sentence(fix.evidence)}.")
+    return " ".join(filter(None, [*parts, _pin_sentences(fix)]))
+
+
+def _pin_sentences(fix: Fix) -> str:
+    pin = fix.pin
+    if pin is None:
+        return ""
+    where = f"{sentence(pin.project)}'s {sentence(pin.upstream)} pin"
+    commit = f" ({code(pin.commit[:7])})" if pin.commit else ""
+    note = f" ({sentence(pin.note)})" if pin.note else ""
+    parts = []
+    if fix.in_pin:
+        since = f", since {link('this update', pin.bump_url)}" if pin.bump_url else ""
+        parts.append(f"It is in {where}{commit}{since}{note}.")
+    elif fix.in_pin is False:
+        parts.append(f"It is **not in {where}**{commit} yet{note}, so it needs a bump.")
+    if pin.in_build is not None and pin.built_commit:
+        parts.append(
+            f"Your build ({code(pin.built_commit[:7])}) {'has it' if pin.in_build else '**does not have it**'}."
+        )
+    return " ".join(parts)
+
+
+def _capitalized(clause: str) -> str:
+    return f"{sentence(clause[:1].upper() + clause[1:])}." if clause else ""

@@ -1,0 +1,1 @@
+"""History as it happened: to score seenit, and to fit its rankers."""

@@ -1,0 +1,38 @@
+"""How a tracker's issues turned out, by its own records and by what its people wrote."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct
+
+from index.links.groups import joined
+from index.links.resolve import resolve_links
+from index.store.store import Store
+from index.threads.refs import Ref
+
+_SURE = ("correction", "record", "stated")
+
+
+class Outcomes(Struct):
+    originals: dict[Ref, set[Ref]]  # the earlier reports of each duplicate's bug
+    distinct: set[Ref]  # issues that got a fix of their own
+    fixes: dict[Ref, set[Ref]]  # the stored pull requests that fixed each issue
+
+
+def read_outcomes(store: Store, issues: Iterable[tuple[datetime, Ref]]) -> Outcomes:
+    filed_at = {ref: created_at for created_at, ref in issues}
+    pairs: list[tuple[Ref, Ref]] = []
+    fixes: dict[Ref, set[Ref]] = {}
+    for ref in filed_at:
+        for link in resolve_links(ref, store):
+            if link.direction == "subject" and link.basis in _SURE:
+                if link.role == "duplicate" and link.ref in filed_at:
+                    pairs.append((ref, link.ref))
+                elif link.role == "fix" and link.state != "reverted":
+                    fixes.setdefault(ref, set()).add(link.ref)
+    groups = joined(pairs)
+    originals = {ref: {other for other in group if filed_at[other] < filed_at[ref]} for ref, group in groups.items()}
+    issues_of_fix = Counter(fix for own in fixes.values() for fix in own)
+    distinct = {ref for ref, own in fixes.items() if ref not in groups and all(issues_of_fix[fix] == 1 for fix in own)}
+    return Outcomes({ref: earlier for ref, earlier in originals.items() if earlier}, distinct, fixes)

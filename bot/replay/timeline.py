@@ -1,0 +1,78 @@
+"""A second, temporary store that is fed the tracker's events in order. The future is not hidden in it, but absent."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.settings import Settings
+from bot.triage.report import Report
+from bot.workspace import Workspace
+from index.search.index import SearchIndex
+from index.threads.model import Thread
+from index.threads.past import change_times, thread_before
+from index.threads.refs import Ref
+
+_BATCH = 200
+
+
+class Timeline:
+    def __init__(self, present: Workspace, past: Workspace) -> None:
+        self.past = past
+        self._present = present
+        self.issues: list[tuple[datetime, Ref]] = []  # oldest first
+        events = []
+        for thread in present.store.threads():
+            ref = thread.ref
+            events += [(time, ref) for time in change_times(thread)]
+            if not thread.is_pull:
+                self.issues.append((thread.created_at, ref))
+        self.issues.sort()
+        self._events = deque(sorted(events))
+
+    def advance_to(self, moment: datetime) -> None:
+        """Let everything before `moment` happen. Time only moves forward."""
+        changed: dict[Ref, None] = {}
+        while self._events and self._events[0][0] < moment:
+            changed[self._events.popleft()[1]] = None
+        refs = list(changed)
+        for start in range(0, len(refs), _BATCH):
+            threads = filter(None, map(self._present.store.get, refs[start : start + _BATCH]))
+            self.past.store.save((thread_before(thread, moment) for thread in threads), lambda _, seen: seen)
+        self.past.index.fill_vectors()
+
+    def filed(self, wanted: Callable[[datetime, Ref], bool]) -> Iterator[Thread]:
+        """Each wanted issue, while `past` stands at the moment that it was filed."""
+        for created_at, ref in self.issues:
+            if wanted(created_at, ref) and (thread := self._present.store.get(ref)):
+                self.advance_to(created_at)
+                yield thread
+
+
+@contextmanager
+def open_timeline(workspace: Workspace) -> Iterator[Timeline]:
+    with TemporaryDirectory(prefix="seenit-replay-") as folder:
+        past = Workspace(Settings(home=Path(folder)))
+        past.projects, past.embedder, past.weights = workspace.projects, workspace.embedder, workspace.weights
+        past.index = SearchIndex(Path(folder, "indexes"), past.store, past.embedder, vector_source=workspace.store)
+        for name, info in workspace.store.repos.all().items():
+            past.store.repos.put(name, info)
+        try:
+            yield Timeline(workspace, past)
+        finally:
+            past.store.engine.dispose()
+
+
+def as_filed(thread: Thread) -> Report:
+    """Its title and body, and nothing that came later."""
+    return Report(
+        id=thread.url,
+        repo=thread.repo,
+        title=thread.title,
+        body=thread.body,
+        created_at=thread.created_at,
+        author=thread.author,
+        ref=thread.ref,
+    )

@@ -1,0 +1,1 @@
+"""Signals about each candidate, and the learned models that weigh them."""
