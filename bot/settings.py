@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from platformdirs import user_data_path
@@ -15,6 +15,7 @@ CREDENTIALS_FILE = "credentials.json"
 DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
 
 Mode = Literal["auto", "approve", "command", "off"]
+Positive = Annotated[int, msgspec.Meta(gt=0)]
 
 
 class RepoConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,6 +50,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     github_token: str | None = None  # also from GITHUB_TOKEN or GH_TOKEN
     app_id: str | None = None
     app_key: str | None = None  # the private key, or the path of its file
+    write_timeout: Positive = 15  # seconds for GitHub to answer a write
+    writes_per_minute: Positive = 75  # GitHub allows 80 new comments a minute and 500 an hour
+    writes_per_hour: Positive = 475
+    sync_schedule: str = "*/15 * * * *"  # cron
 
     @property
     def has_credentials(self) -> bool:
@@ -64,7 +69,11 @@ def read_settings() -> Settings:
     home = given.get("home") or str(user_data_path("seenit"))
     token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip() or None
     values = {"home": home, "github_token": token} | _saved_app(Path(home).expanduser() / CREDENTIALS_FILE) | given
-    return msgspec.convert(values, Settings, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
+    try:
+        return msgspec.convert(values, Settings, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).partition(" - at `$.")
+        raise BadInputError(f"SEENIT_{name.rstrip('`').upper()} is not valid. {problem}.") from None
 
 
 def _saved_app(path: Path) -> dict[str, str | None]:

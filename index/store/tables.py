@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration and a new `SCHEMA_REVISION`."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, String, Table
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, String, Table
 
 SCHEMA_REVISION = "0001"
 
@@ -47,6 +47,34 @@ changes = Table(
     Column("thread_id", Integer, primary_key=True, autoincrement=False),
     Column("revision", BigInteger, nullable=False),
     Index("ix_changes_order", "revision", "thread_id"),
+)
+
+# Webhook deliveries that wait to be handled or were set aside. Only a waiting one keeps its payload.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("event", String, nullable=False),
+    Column("state", String, nullable=False),
+    Column("received_at", Double, nullable=False),  # Unix seconds
+    Column("payload", LargeBinary),
+    Column("error", String),
+    Index("ix_deliveries_state", "state", "received_at"),
+)
+
+# Every comment that seenit decided on. The other columns repeat parts of `action`, for queries.
+actions = Table(
+    "actions",
+    metadata,
+    Column("repo", String, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("slot", String, primary_key=True),
+    Column("state", String, nullable=False),
+    Column("due_at", Double, nullable=False),
+    Column("sent_at", Double, index=True),
+    Column("asked_by", String, index=True),
+    Column("action", String, nullable=False),  # the Action as JSON
+    Index("ix_actions_due", "state", "due_at"),
 )
 
 # The tables below are derived from `threads`.

@@ -3,7 +3,7 @@
 import uuid
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, String
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, String
 
 revision = "0001"
 down_revision = None
@@ -56,3 +56,25 @@ def upgrade() -> None:
         Column("target", String, nullable=False, index=True),
         Column("link", LargeBinary, nullable=False),
     )
+    op.create_table(
+        "deliveries",
+        Column("id", String, primary_key=True),
+        Column("event", String, nullable=False),
+        Column("state", String, nullable=False),
+        Column("received_at", Double, nullable=False),
+        Column("payload", LargeBinary),
+        Column("error", String),
+    )
+    op.create_index("ix_deliveries_state", "deliveries", ["state", "received_at"])
+    op.create_table(
+        "actions",
+        Column("repo", String, primary_key=True),
+        Column("number", Integer, primary_key=True, autoincrement=False),
+        Column("slot", String, primary_key=True),
+        Column("state", String, nullable=False),
+        Column("due_at", Double, nullable=False),
+        Column("sent_at", Double, index=True),
+        Column("asked_by", String, index=True),
+        Column("action", String, nullable=False),
+    )
+    op.create_index("ix_actions_due", "actions", ["state", "due_at"])
