@@ -85,6 +85,8 @@ def _applies(rule: Rule, mention: Mention, thread: Thread, turn: Turn) -> bool:
             return ref.repo != thread.repo
         case "issue_elsewhere":
             return ref.repo != thread.repo and may_be_issue
+        case "change":
+            return ref.kind != "thread" or bool(mention.is_pull)
         case "later":  # a pull request opened after the issue
             is_later = ref.kind == "thread" and ref.repo == thread.repo and int(ref.id) > thread.number
             return ref.kind == "review" or (is_later and mention.is_pull is not False)
@@ -99,7 +101,7 @@ def _mood(rule: Rule, wording: str, start: int, end: int) -> Mood:
     if rule.role == "related":
         return "stated"
     moods = load_cues().mood
-    # The sentence before has no say in the mood of this one.
+    # Its neighbours have no say in the mood of a sentence, beyond the part of them that the cue takes in.
     opening = wording.rfind(BREAK, 0, wording.index(FOCUS)) + 1
     start = max(start, opening)
     before, cue, after = (

@@ -33,9 +33,9 @@ class Rule(Cue, frozen=True, kw_only=True):
     reverse: bool = False  # this thread has the role for the reference
     only_last: bool = False  # of a list of references
     basis: Literal["stated", "guessed", "withdrawn"] = "stated"
-    target: Literal["any", "commit", "unqualified", "unqualified_commit", "later", "elsewhere", "issue_elsewhere"] = (
-        "any"
-    )
+    target: Literal[
+        "any", "commit", "unqualified", "unqualified_commit", "change", "later", "elsewhere", "issue_elsewhere"
+    ] = "any"
 
 
 class Reply(Cue, frozen=True, kw_only=True):

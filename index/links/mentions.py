@@ -17,7 +17,7 @@ CODE = "¢"  # stands for code or for a link that is no reference
 
 _SHA = r"[0-9a-f]{7,40}"
 _BLOCKS = re.compile(
-    r"^[ \t]*(?P<fence>```(?![^\n]*```)|~~~)[^\n]*\n?(?P<code>.*?)(?:(?P=fence)[`~]{0,9}[ \t]*$|\Z)|<!--.*?(?:-->|\Z)"
+    r"^[ \t]*(?P<fence>```(?![^\n]*```)|~~~)[^\n]*\n?(?P<code>(?:[^`~]++|[`~])*?)(?:(?P=fence)[`~]{0,9}[ \t]*$|\Z)|<!--.*?(?:-->|\Z)"
     r"|<(?P<tag>del|s|strike|blockquote|pre)>.*?(?:</(?P=tag)>|\Z)"
     r"|~~(?:[^~\n]|\n(?!\n))+~~|(?<![\w~])~(?=[^\s~/])[^~\n]+(?<=\S)~(?!\w)",
     re.MULTILINE | re.DOTALL,
@@ -58,7 +58,7 @@ _TOKENS = re.compile(
 _COUNTED = re.compile(
     r"\b(?:frame|build|job|run|operand|result|argument|arg|parameter|param|thread|step|case|example|option|item|point"
     r"|line|attempt|try|take|round|part|region|block|bb|dimension|dim|entry|member|problem|question|solution|version"
-    r"|note|candidate|overload|element|index|bullet|rule|approach|alternative|attribute|attributes|smp)s? $",
+    r"|note|candidate|overload|element|index|bullet|rule|approach|alternative|attribute|rfc)s? $",
     re.IGNORECASE,
 )
 _PHABRICATOR_REPO = "llvm/llvm-project"
@@ -130,7 +130,7 @@ def _read_token(token: re.Match[str], repo: str) -> Mention | None:
     if not number or number.startswith("0"):
         return None
     noun = (token["noun"] or token["spelled"] or "").lower()
-    if not noun and _COUNTED.search(token.string, max(token.start() - 12, 0), token.start()):
+    if _COUNTED.search(token.string, max(token.start() - 12, 0), token.start()):
         return None
     return Mention(thread_ref(repo, number), text, noun.startswith("p") if noun else None)
 
@@ -161,8 +161,7 @@ def _repo_called(name: str, repo: str) -> str | None:
 
 @cache
 def _repos_by_short_name() -> dict[str, str]:
-    return {
-        name.lower(): project.repo
-        for project in load_projects()
-        for name in (*project.aliases, project.repo.partition("/")[2], project.short_name)
-    }
+    projects = list(load_projects())
+    # Forks share their upstream's repo name, so the names that a project gives itself win.
+    by_repo = {project.repo.partition("/")[2]: project.repo for project in projects}
+    return by_repo | {name.lower(): each.repo for each in projects for name in (each.short_name, *each.aliases)}

@@ -20,13 +20,13 @@ def read_links(thread: Thread) -> list[Link]:
     allowance, last_turn = MAX_MENTIONS, 0
     for turn, sentences in conversation(thread):
         last_turn = turn.index
-        for previous, sentence in zip([None, *sentences], sentences, strict=False):
+        for previous, sentence, following in zip([None, *sentences], sentences, [*sentences[1:], None], strict=False):
             if not sentence.mentions:
                 if not thread.is_pull:
                     ledger.hear_reply(turn, sentence, opens_turn=previous is None)
                 continue
             text = sentence.text
-            for mentions, wording in sentence.lists(previous) if allowance > 0 else ():
+            for mentions, wording in sentence.lists(previous, following) if allowance > 0 else ():
                 claims = reader.read(mentions[: max(allowance, 0)], wording, turn)
                 allowance -= len(mentions)
                 ledger.enter([entry for claim in claims for entry in _entries(claim, thread, turn, text, ledger)])

@@ -11,7 +11,7 @@ from index.threads.model import Thread
 from index.threads.voices import human_comments
 
 FOCUS = "¤"  # in a wording, the references being asked about
-BREAK = "¶"  # in a wording, the end of the sentence before
+BREAK = "¶"  # in a wording, the gap between two sentences
 
 _BEFORE, _AFTER = 200, 120  # how far from a reference its cue can be
 _MAX_QUOTE = 400
@@ -55,15 +55,19 @@ class Sentence(Struct, frozen=True):
         text = " ".join(_MASKS.sub(lambda _: next(items), self.masked[: 2 * _MAX_QUOTE]).split())
         return text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + "…"
 
-    def lists(self, previous: "Sentence | None") -> Iterator[tuple[list[Mention], str]]:
+    def lists(self, previous: "Sentence | None", following: "Sentence | None") -> Iterator[tuple[list[Mention], str]]:
         """Each run of references such as "#1, #2 and #3", with the wording around it."""
         wording, mentions = self.wording, self.mentions
         lead = f"{previous.wording[-_BEFORE:] if previous else ''} {BREAK} "
+        tail = f" {BREAK} {following.wording[:_AFTER] if following else ''}"
         taken = 0
         for run in _LIST.finditer(wording):
             count = run[0].count(MARK)
             before = (lead + wording[max(run.start() - _BEFORE, 0) : run.start()])[-_BEFORE:]
-            yield mentions[taken : taken + count], before + FOCUS + wording[run.end() : run.end() + _AFTER]
+            yield (
+                mentions[taken : taken + count],
+                before + FOCUS + (wording[run.end() : run.end() + _AFTER] + tail)[:_AFTER],
+            )
             taken += count
 
 

@@ -1,0 +1,35 @@
+import pytest
+
+from index.links.workarounds import find_workaround
+from tests.links.made_up import issue
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I changed the batch size to 1 and the crash went away.",
+        "Passing `--no-fold` fixes it for me.",
+        "We worked around it by exporting with an older opset.",
+        "As a workaround you can inline the alias.",
+    ],
+)
+def test_quotes_what_worked_without_naming_anyone(sentence):
+    thread = issue("Same here.", f"Me too. @someone {sentence} Good luck.")
+    quote = find_workaround(thread)
+    assert (quote.text, quote.url) == (sentence, f"{thread.url}#issuecomment-2")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Passing `--no-fold` does not fix it.",
+        "Does removing the flag make the crash go away?",
+        "Maybe disabling the pass avoids the crash.",
+        "Removing the flag fixes it, but then the output is wrong.",
+        "> Removing the flag fixes it.",
+        "Using this fixes it:\n```\nflag\n```",
+        "The error is gone.",
+    ],
+)
+def test_quotes_nothing_doubtful_or_incomplete(text):
+    assert find_workaround(issue(text)) is None
