@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from bot.triage.owner_facts import Facts, quote
-from bot.triage.owner_rules import Verdict, stock_reproducer, weigh
+from bot.triage.owner_facts import Facts, Verdict, quote, stock_reproducer
+from bot.triage.owner_rules import weigh
 from index.logs.model import Reading
 from index.projects.catalog import Projects
 from index.threads.refs import GITHUB
@@ -62,10 +62,10 @@ def _without_a_failure(reading: Reading, filed_in: str | None, projects: Project
         return Verdict(filed_in)
     for clue in reading.clues:
         project = projects.get(clue.project)
-        if project and project.kind == "project" and not project.compiles_with:  # noqa: SIM102
-            if filed_in in projects.upstreams_of(project.repo):
-                evidence = f"{quote(clue.text)} is {project.name}'s, but the report holds no failure to read"
-                return Verdict(None, evidence, f"the full log as text, or {stock_reproducer(projects.get(filed_in))}")
+        is_compiler = project and project.kind == "project" and not project.compiles_with
+        if project and is_compiler and filed_in in projects.upstreams_of(project.repo):
+            evidence = f"{quote(clue.text)} is {project.name}'s, but the report holds no failure to read"
+            return Verdict(None, evidence, f"the full log as text, or {stock_reproducer(projects.get(filed_in))}")
     return Verdict(filed_in)
 
 
@@ -73,7 +73,8 @@ def _with_precedent(verdict: Verdict, fixed_in: str, filed_in: str | None, proje
     """A fix in an unrelated or downstream repo may be that repo's workaround, so it moves nothing."""
     if verdict.firm or (fixed_in == verdict.repo and verdict.evidence):
         return verdict
-    if filed_in in (None, fixed_in) or fixed_in == verdict.repo or fixed_in in projects.upstreams_of(filed_in or ""):
+    home = filed_in or verdict.repo
+    if home is None or fixed_in in (home, verdict.repo, *projects.upstreams_of(home)):
         project = projects.get(fixed_in)
         return Verdict(fixed_in, f"a likely duplicate was fixed in {project.name if project else quote(fixed_in)}")
     return verdict

@@ -1,6 +1,8 @@
-"""What a reading shows about ownership, before any of it is weighed."""
+"""What a reading shows about ownership, and the words that verdicts are made of."""
 
 from itertools import takewhile
+
+from msgspec import Struct
 
 from index.logs.model import Failure, Frame, Reading
 from index.logs.names import base_name
@@ -10,6 +12,19 @@ from index.projects.globs import Globs
 from index.projects.model import Project
 
 MAX_QUOTE = 120
+SYMBOLIZED_TRACE = "a symbolized stack trace (a build with debug info, and `llvm-symbolizer` on the PATH)"
+
+
+class Verdict(Struct, frozen=True):
+    repo: str | None
+    evidence: str = ""
+    would_settle: str = ""
+    own_code: bool = False  # the reporter's, with no repo to name
+    firm: bool = False  # it stands even if a similar report was fixed somewhere else
+
+
+def stock_reproducer(project: Project | None) -> str:
+    return f"a reproducer with stock {project.stock_tool}" if project and project.stock_tool else "a smaller reproducer"
 
 
 def quote(text: str) -> str:
@@ -89,7 +104,7 @@ class Facts:
     def _what_was_run(self) -> tuple[Project | None, str]:
         """The project whose build failed, and how that is known."""
         if self.tool_project:
-            return self.tool_project, f"the tool is {quote(self.failure.tool)}"
+            return self.tool_project, f"the tool is {self.tool_project.name}'s {quote(self.failure.tool)}"
         seen = [(frame.project, f"the trace runs through {describe(frame)}") for frame in reversed(self.telling)]
         for frame in self.failure.frames:
             if frame.module and (project := self.projects.of_tool(frame.module)):

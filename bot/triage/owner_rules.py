@@ -1,30 +1,17 @@
 """The reasoning of a maintainer, as rules in order of strength. Each gives a verdict or passes."""
 
-from msgspec import Struct
-
-from bot.triage.owner_facts import Facts, describe, quote
-from index.logs.rulebook import globs
+from bot.triage.owner_builds import plugin, unlisted_tool, vendor_build
+from bot.triage.owner_facts import SYMBOLIZED_TRACE, Facts, Verdict, describe, quote, stock_reproducer
 from index.projects.globs import Globs
-from index.projects.model import Project
-
-SYMBOLIZED_TRACE = "a symbolized stack trace (build with debug info and put `llvm-symbolizer` on the PATH)"
-
-
-class Verdict(Struct, frozen=True):
-    repo: str | None
-    evidence: str = ""
-    would_settle: str = ""
-    own_code: bool = False  # the reporter's, with no repo to name
-    firm: bool = False  # it stands even if a similar report was fixed somewhere else
 
 
 def weigh(facts: Facts) -> Verdict:
     rules = (
         _build_error,
-        _plugin,
-        _vendor_build,
+        plugin,
+        vendor_build,
         _stock_tool,
-        _unlisted_tool,
+        unlisted_tool,
         _downstream_code,
         _upstream_code,
         _downstream_tool,
@@ -32,10 +19,6 @@ def weigh(facts: Facts) -> Verdict:
         _no_frames,
     )
     return next((verdict for rule in rules if (verdict := rule(facts))), None) or _stays(facts)
-
-
-def stock_reproducer(project: Project | None) -> str:
-    return f"a reproducer with stock {project.stock_tool}" if project and project.stock_tool else "a smaller reproducer"
 
 
 def _stays(facts: Facts) -> Verdict:
@@ -51,52 +34,6 @@ def _build_error(facts: Facts) -> Verdict | None:
         return None
     located = facts.projects.locate(facts.failure.path)
     return Verdict(facts.filed_in or (located[0] if located else None))
-
-
-def _plugin(facts: Facts) -> Verdict | None:
-    plugins = [plugin for plugin in facts.failure.plugins if plugin not in globs("ownership", "upstream_plugins")]
-    host = facts.tool_project
-    if not plugins or not host or not facts.failure.signature.is_crash or facts.stock_crash(host.repo):
-        return None
-    evidence = f"{quote(facts.failure.tool)} was running the out-of-tree plugin {quote(plugins[0])}"
-    if facts.home != host.repo:
-        return Verdict(facts.home, evidence)
-    in_plugin = any(frame.module in plugins for frame in facts.failure.frames)
-    if facts.telling and not in_plugin and all(frame.project == host.repo for frame in facts.telling[:3]):
-        return Verdict(None, f"{evidence}, but it is not in the trace", "the same run without the plugin")
-    return Verdict(None, evidence, "the same crash without the plugin", own_code=True, firm=in_plugin)
-
-
-def _vendor_build(facts: Facts) -> Verdict | None:
-    vendor, evidence = _vendor(facts)
-    if vendor is None or not vendor.upstreams or not facts.failure.signature.is_crash:
-        return None
-    upstream = facts.projects.canonical(vendor.upstreams[0])
-    claims_stock = any(clue.kind == "stock" and clue.project == upstream for clue in facts.reading.clues)
-    stock = facts.stock_crash(upstream)
-    vendor_crashes = sum(map(bool, map(facts.installed_by, facts.reading.failures)))
-    if stock and stock.program and (vendor_crashes or claims_stock):
-        return Verdict(upstream, f"it also fails with stock {quote(stock.tool)}")
-    if claims_stock and facts.home == upstream:
-        return Verdict(upstream)
-    if facts.filed_in not in (None, upstream, vendor.repo):
-        return Verdict(None, evidence, stock_reproducer(facts.projects.get(upstream)))
-    return Verdict(vendor.repo, evidence, stock_reproducer(facts.projects.get(upstream)))
-
-
-def _vendor(facts: Facts) -> tuple[Project | None, str]:
-    failure = facts.failure
-    if vendor := facts.installed_by(failure):
-        return vendor, f"the tool is the vendor's build, {quote(failure.program)}"
-    if facts.tool_project and facts.tool_project.kind == "vendor":
-        return facts.tool_project, facts.ran_evidence
-    # Vendors ship compilers without assertions. Otherwise the version is that of the compiler that built the tool.
-    if failure.kind in ("signal", "fatal") and failure.tool in globs("ownership", "vendor_shipped_tools"):
-        for clue in facts.reading.clues:
-            project = facts.projects.get(clue.project)
-            if clue.kind == "marker" and project and project.kind == "vendor":
-                return project, f"the log shows {quote(clue.text)}"
-    return None, ""
 
 
 def _stock_tool(facts: Facts) -> Verdict | None:
@@ -117,38 +54,18 @@ def _stock_tool(facts: Facts) -> Verdict | None:
     return None
 
 
-def _unlisted_tool(facts: Facts) -> Verdict | None:
-    """Someone's own tool on top of the project where the report was filed."""
-    failure, frame = facts.failure, facts.deciding
-    home = facts.projects.get(facts.filed_in) if facts.filed_in else None
-    if not home or home.upstreams or not failure.tool or facts.tool_project or not failure.signature.is_crash:
-        return None
-    if facts.ran not in (None, home) or facts.stock_crash(home.repo):
-        return None
-    links_home = any(f.project == home.repo for f in (*failure.frames, failure.origin) if f)
-    own_namespace = frame and frame.project is None and frame.function.count("::") and frame.function[0].islower()
-    if frame and own_namespace and links_home and failure.program and not frame.function.startswith("mlir::"):
-        evidence = f"{quote(failure.tool)} is not one of {home.name}'s tools, and it fails in {describe(frame)}"
-    elif failure.tool in globs("ownership", "out_of_tree_tools") and not facts.own_entry_point():
-        evidence = f"{quote(failure.tool)} is not one of {home.name}'s tools"
-        if facts.mentions_stock(home.repo):
-            return Verdict(None, evidence, stock_reproducer(home))
-    else:
-        return None
-    return Verdict(None, evidence, stock_reproducer(home), own_code=True)
-
-
 def _downstream_code(facts: Facts) -> Verdict | None:
     """The first telling frame is in a project that builds on the one where the report was filed."""
     frame = facts.deciding
-    if frame is None or not facts.builds_on(frame.project, facts.filed_in):
+    project = facts.projects.get(frame.project) if frame and frame.project else None
+    if frame is None or project is None or not facts.builds_on(project.repo, facts.filed_in):
         return None
-    project = facts.projects.get(frame.project or "")
-    if project and project.compiles_with and not facts.failure.signature.is_crash:
+    if project.compiles_with and not facts.failure.signature.is_crash:
         return None  # the front end only passed the error on
     if not facts.tool_project and (facts.failure.kind == "sanitizer" or facts.mentions_stock(facts.filed_in)):
         return Verdict(facts.filed_in)  # it may be the program that was compiled, rather than the compiler
-    return Verdict(frame.project, f"it fails in {describe(frame)}", firm=True)
+    subject = quote(facts.failure.tool) if facts.tool_project is project else "it"
+    return Verdict(frame.project, f"{subject} fails in {project.name}'s own {describe(frame)}", firm=True)
 
 
 def _upstream_code(facts: Facts) -> Verdict | None:

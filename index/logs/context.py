@@ -1,5 +1,7 @@
 """What a report shows besides its failures: platform, target, attachments, and clues to the project."""
 
+from itertools import pairwise
+
 from index.logs.lines import Line
 from index.logs.model import Clue
 from index.logs.names import tool_name
@@ -30,7 +32,7 @@ def target_of(text: str) -> str:
         for match in regex(_TARGET).finditer(text):
             for start, target in mapping("context", "targets").items():
                 if match[1].startswith(start):
-                    return target
+                    return str(target)
     return ""
 
 
@@ -56,7 +58,7 @@ def _command(text: str, projects: Projects) -> Clue | None:
     if " -" not in text:
         return None
     words = text.split(maxsplit=MAX_COMMAND_WORDS + 1)
-    for word, argument in zip(words[:MAX_COMMAND_WORDS], words[1:], strict=False):
+    for word, argument in pairwise(words[: MAX_COMMAND_WORDS + 1]):
         takes_argument = (argument.startswith("-") and len(argument) > 1) or "." in argument.rstrip(".")
         if takes_argument and (project := projects.of_tool(tool := tool_name(word))):
             return Clue("command", tool, project.repo)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from index.logs.frames import RawFrame, parse_frame
+from index.logs.frames import MAX_PATH, RawFrame, parse_frame
 from index.logs.headlines import Headline, read_headline
 from index.logs.lines import Line
 from index.logs.model import CRASH_KINDS
@@ -13,12 +13,15 @@ from index.logs.rulebook import formats, globs, regex
 
 MAX_FRAMES = 256  # of one trace; the innermost are kept
 MAX_OF_A_KIND = 20  # the first half and the last half are kept
+MAX_FRAME_LINES = 6
+MAX_NOTE_DISTANCE = 4
 MAX_GAP = 12  # other lines between two frames of one trace
 
 _DUMP_ENTRY = (
     r"(?:\d+\.\s+)?(?:Program arguments: (?P<command>.*)|Running pass ['\"](?P<pass>[^'\"]+))"
     r"|\d+\.(?:\t|\s+(?:<eof>|\S+:\d+:\d+|Code generation|Optimizer|Per-\w+ optimiz|While \w+ing))"
 )
+_CARRIED_OP = r'(?:operator |\bname = |call_target_name = )"([\w.]{1,80})"'
 _OTHER_TRACE = ("freed by thread", "allocated by thread", "created by T", "was created by", "Previous write")
 
 
@@ -28,6 +31,7 @@ class Episode(Struct):
     command: str = ""
     pass_name: str = ""
     op: str = ""
+    carried_op: str = ""  # the foreign op inside a carrier such as torch.operator
 
 
 class EpisodeReader:
@@ -37,6 +41,7 @@ class EpisodeReader:
         self._kept: dict[str, list[Episode]] = {}
         self._crash: Episode | None = None  # the one that a dump or trace would belong to
         self._latest: Episode | None = None
+        self._latest_line = 0
         self._trace: list[RawFrame] | None = None
         self._traceback: list[RawFrame] = []
         self._last_frame = (0, -1)  # its line, and its number
@@ -54,21 +59,24 @@ class EpisodeReader:
                 line.role = "log"
             elif headline := read_headline(self._lines, at, possible):
                 self._add_headline(headline, line.text)
+                self._latest_line = at
+                self._read_note(line.text, at)
             else:
                 self._read_note(line.text, at)
         return [episode for episodes in self._kept.values() for episode in episodes]
 
     def _unwrapped(self, at: int) -> str:
-        """gdb and rustc put a frame's location on a later line."""
+        """gdb and rustc put a frame's location, and gdb its arguments, on later lines."""
         text = self._lines[at].text
-        if text[0] in "#0123456789":
-            for end, line in enumerate(self._lines[at + 1 : at + 4], at + 2):
-                if line.text.startswith(("at ", "from ")) and line.text.count(" ") == 1 and "/" in line.text:
-                    for taken in self._lines[at + 1 : end]:
-                        taken.role, text = "log", f"{text} {taken.text}"
-                    break
-                if not line.indented or line.text[:1] in "#0123456789":
-                    break
+        if not regex(r"#\d+ |\d+: ").match(text):
+            return text
+        for end, line in enumerate(self._lines[at + 1 : at + MAX_FRAME_LINES], at + 2):
+            if not line.text or line.role != "text" or regex(r"#?\d+[: ]").match(line.text):
+                break
+            if regex(r"(?:at \S+:\d+|from \S*/\S+)$").search(line.text[-MAX_PATH:]):
+                for taken in self._lines[at + 1 : end]:
+                    taken.role, text = "log", f"{text} {taken.text}"
+                break
         return text
 
     def _add_headline(self, headline: Headline, text: str) -> None:
@@ -77,7 +85,7 @@ class EpisodeReader:
         elif _is_wrapper(headline, text):
             self.skipped["generic wrapper message"] += 1
             self._traceback = []
-            if headline.kind in ("ice", "panic") or "Segmentation fault" in text or "due to signal" in text:
+            if text in globs("messages", "crash_wrappers"):
                 self._crash = self._crash or self._keep(Episode(Headline(kind="signal", tool=headline.tool)))
         elif headline.kind in CRASH_KINDS:
             self._trace = None
@@ -131,13 +139,19 @@ class EpisodeReader:
     def _read_note(self, text: str, at: int) -> None:
         """MLIR names the op and the pass in notes after the error."""
         episode = self._latest
-        if episode and (note := text.partition("see current operation: ")[2]):
-            op = regex(r'"?([a-z_]\w*\.[\w.]+)').search(note, 0, 200)
+        if episode is None:
+            return
+        if "see current operation:" in text:
+            note = text.partition("operation:")[2] or "".join(line.text for line in self._lines[at + 1 : at + 2])
+            op = regex(r'"?([a-z_]\w{0,40}\.[\w.]+)').search(note, 0, 200)
             episode.op = episode.op or (op[1] if op else "")
-        elif episode and (note := text.partition("Pipeline failed while executing [")[2]):
+        elif note := text.partition("Pipeline failed while executing [")[2]:
             passes = regex(r"`([^`]+)` on ").findall(note)
             episode.pass_name = passes[-1] if passes else ""
             self._lines[at].role = "log"
+        if at - self._latest_line <= MAX_NOTE_DISTANCE and not episode.carried_op and '"' in text:
+            carried = regex(_CARRIED_OP).search(text)
+            episode.carried_op = carried[1] if carried else ""
 
     def _keep(self, episode: Episode) -> Episode:
         kept = self._kept.setdefault(episode.headline.kind, [])

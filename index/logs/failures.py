@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from index.logs import messages
 from index.logs.episodes import Episode
 from index.logs.frames import MAX_PATH, RawFrame, judge_frame
+from index.logs.headlines import Headline
 from index.logs.model import Failure, Frame, Signature
-from index.logs.names import base_name, caller_key, tool_name, without_brackets
+from index.logs.names import base_name, caller_key, needs_its_class, tool_name, without_brackets
 from index.logs.rulebook import globs, regex
 from index.projects.catalog import Projects
 
@@ -61,6 +62,7 @@ def _failure(episode: Episode, projects: Projects) -> Failure:
     if (headline.path or headline.function) and (kind in _KINDS_WITH_ORIGIN or _is_compilers_path(kind, headline.path)):
         origin = judge_frame(RawFrame(None, headline.function, headline.path, ""), projects)
     op = messages.op_in(headline.message) or episode.op
+    is_carrier = op in globs("messages", "carrier_ops")
     pass_name = _pass_name(episode.pass_name)
     program = _program(episode.command)
     return Failure(
@@ -79,15 +81,21 @@ def _failure(episode: Episode, projects: Projects) -> Failure:
         signature=Signature(
             kind=kind,
             message=message,
-            generic=_is_generic(kind, message, origin),
+            generic=is_carrier or _is_generic(kind, message, origin),
             file=base_name(origin.path) if origin else "",
-            callers=_callers(origin, frames),
+            callers=_callers(origin, frames, has_parameters="(" in headline.function),
             pass_name=pass_name,
-            op=op,
-            remark=messages.remark_of(message) if kind == "assertion" else "",
+            op=f"{op} {episode.carried_op}".strip() if is_carrier else op,
+            remark=_remark(headline, message),
             cast_to=messages.cast_target(headline.function),
         ),
     )
+
+
+def _remark(headline: Headline, message: str) -> str:
+    if headline.kind != "assertion":
+        return ""
+    return messages.normalise("fatal", headline.remark) if " " in headline.remark else messages.remark_of(message)
 
 
 def _is_compilers_path(kind: str, path: str) -> bool:
@@ -100,12 +108,14 @@ def _is_generic(kind: str, message: str, origin: Frame | None) -> bool:
     return kind == "assertion" and len(regex(r"[A-Za-z]{2,}").findall(message)) < 2
 
 
-def _callers(origin: Frame | None, frames: Iterable[Frame]) -> tuple[str, ...]:
+def _callers(origin: Frame | None, frames: Iterable[Frame], has_parameters: bool) -> tuple[str, ...]:
     functions = [frame.function for frame in frames if frame.skipped is None]
     if origin and origin.skipped is None:
-        # macOS names the asserting function without its class, which the trace has.
+        # macOS names the asserting function without its class, which only the trace can supply.
         scoped = (name for name in functions[:3] if name.endswith(f"::{origin.function}"))
-        functions.insert(0, next(scoped, origin.function))
+        function = next(scoped, origin.function)
+        if "::" in function or not needs_its_class(function) or function in functions[:3] or has_parameters:
+            functions.insert(0, function)
     return tuple(dict.fromkeys(map(caller_key, functions)))[:MAX_CALLERS]
 
 

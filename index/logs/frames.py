@@ -20,17 +20,23 @@ _NUMBERED = (
     rf"(?P<number>\d+)\s+(?P<module>\S+)\s+{_HEX}\b\s*(?P<rest>.*)",  # LLVM without a symbolizer, macOS
     rf"{_HEX},? \(?(?P<module>[^(]+)\({_HEX}\) \+ {_HEX} byte\(s\)(?:, (?P<rest>.*))?",  # Windows without symbols
     rf"{_HEX} \({_HEX}(?: {_HEX})*\),? ?(?P<rest>.*)",  # Windows, older
+    rf"(?P<number>\d+) +{_HEX} (?P<rest>.*::.*)",  # with the module cut out
+    rf"{_HEX} in (?P<rest>.* \(.*)",  # where gdb stopped
 )
 _LLDB = rf"(?:\* )?frame #(?P<number>\d+): (?:{_HEX} ?)?(?:(?P<module>[^`\s]+)`)?(?P<rest>.*)"
 _BY_START = {
-    "#": (rf"#(?P<number>\d+)\s+(?:{_HEX}\b\s*(?:in )?|(?=<signal|.* \(.*(?:\) at |\) from |=|\(\)$)))(?P<rest>.*)",),
+    "#": (
+        rf"#(?P<number>\d+)\s+(?:{_HEX}\b\s*(?:in )?|(?=<signal|\w+::|.* \(.*(?:\) at |\) from |=|\(\)$)))(?P<rest>.*)",
+    ),
     "f": (_LLDB,),
     "*": (_LLDB,),
     "@": (rf"@\s+{_HEX}\s+(?:\d+\s+|\(unknown\)\s+)?(?P<rest>.*)",),  # absl
+    "=": (rf"==\d+== +(?:at|by) {_HEX}: (?P<rest>.+?)(?: \((?:in (?P<module>[^()]+)|(?P<path>[^():]+):\d+)\))?$",),
     "F": (r'File "(?P<path>[^"]+)", line \d+,? in (?P<rest>\S+)',),  # Python
     **dict.fromkeys("0123456789", _NUMBERED),
 }
 _BACKTRACE = rf"(?:--- )?(?P<module>[^\s(]+)\((?P<rest>[^\s+()]*(?:\+{_HEX})?)\) ?\[{_HEX}\]"  # backtrace(3)
+_VISUAL_STUDIO = r">?\s*(?P<module>[\w.+-]+\.(?:exe|dll))!(?P<rest>.+?)(?: Line \d+(?: \((?P<path>[^()]+):\d+\))?.*)?$"
 _TT_METAL = r"--- (?P<rest>[^(]*::.*\).*)"
 
 
@@ -48,6 +54,8 @@ def parse_frame(text: str) -> RawFrame | None:
         patterns = (*patterns, _BACKTRACE)
     if text.startswith("--- "):
         patterns = (*patterns, _TT_METAL)
+    if ".exe!" in text or ".dll!" in text:
+        patterns = (*patterns, _VISUAL_STUDIO)
     for pattern in patterns:
         if match := regex(pattern).match(text):
             found = match.groupdict()
@@ -69,7 +77,7 @@ def _split_location(rest: str) -> tuple[str, str, str, int]:
     rest = rest.partition(" (BuildId: ")[0]
     if rest.endswith(")") and (plus := rest.rfind("+0x")) > 0 and len(rest) - plus < 24:
         rest, _, module = rest[:plus].replace("(x86)", "").rpartition("(")
-    elif " from " in rest:
+    elif " from " in rest and ") at " not in rest:
         rest, _, module = rest.rpartition(" from ")
     elif line := regex(r"(?::\d+){1,2}(?: \[opt\])?$|, line \d+").search(rest, max(len(rest) - 50, 0)):
         rest, path = _split_path(rest[: line.start()])

@@ -7,13 +7,15 @@ from msgspec import Struct
 from index.logs.frames import MAX_PATH
 from index.logs.lines import Line
 from index.logs.names import tool_name
-from index.logs.rulebook import Format, regex
+from index.logs.rulebook import Format, globs, regex
 
 MAX_MESSAGE = 1000
 MAX_WRAPPED_LINES = 4
+MAX_VERIFIER_LINES = 12
 
 _LOCATION = r"(?<![^\s`'\"(])((?:[A-Za-z]:)?[^\s:`'\"(]++)(?::\d+|\(\d+(?:,\d+)?\))(?::\d+)?(?:: \d+:\d+)?[:\] ]"
 _TOOL = r"(?<![^\s`])([\w./\\+-]++): $"
+_EXCEPTION = r"(?:FAILED \S+ - |SystemExit: )?(?:\w+\.)*([A-Z]\w*(?:Error|Exception)(?:: .+|$)|Exception: .+)"
 _STATUS = r"\b((?:[A-Z]++_)*[A-Z]{4,}+; [^;]+)"
 
 
@@ -23,6 +25,7 @@ class Headline(Struct, kw_only=True):
     path: str = ""
     function: str = ""  # as printed
     tool: str = ""
+    remark: str = ""  # an explanation printed apart from an assertion's condition
 
 
 def read_headline(lines: list[Line], at: int, formats: Sequence[Format]) -> Headline | None:
@@ -64,11 +67,18 @@ def _read_as(candidate: Format, lines: list[Line], at: int, start: int) -> Headl
     tool, path, function = _read_location(before)
     return Headline(
         kind=candidate.kind,
-        message=message.strip()[:MAX_MESSAGE],
+        message=_unquoted(message.strip())[:MAX_MESSAGE],
         path=(found.get("path") or path)[-MAX_PATH:],
         function=found.get("function") or (function if candidate.kind == "assertion" else ""),
         tool=tool,
+        remark=_info(lines, at)[:MAX_MESSAGE] if candidate.message_in == "info" else "",
     )
+
+
+def _unquoted(message: str) -> str:
+    """People put quotes around a message that they cite."""
+    cited = regex(r"([`'\"])((?:(?!\1).){20,})\1\.?").fullmatch(message)
+    return cited[2] if cited and cited[2].count(" ") > 2 else message
 
 
 def _continues(lines: list[Line], at: int, candidate: Format) -> bool:
@@ -107,7 +117,7 @@ def _message(candidate: Format, matched: str, lines: list[Line], at: int, start:
     following = [line for line in lines[at + 1 : at + 4] if line.text and line.role == "text"]
     match candidate.message_in:
         case "match":
-            return matched
+            return (matched in globs("messages", "broken_ir") and _verifier_message(lines, at)) or matched
         case "line":
             return text
         case "previous":
@@ -117,9 +127,7 @@ def _message(candidate: Format, matched: str, lines: list[Line], at: int, start:
         case "next":
             return matched or (_take(following[0]) if following else "")
         case "info":
-            if len(following) > 1 and following[0].text == "info:":
-                return _take(following[1])
-            return text.partition(" info: ")[2].partition(" backtrace:")[0]
+            return matched or _info(lines, at)
         case "what":
             if following and following[0].text.startswith("what():") and " @ " not in following[0].text:
                 return _take(following[0]).removeprefix("what():")
@@ -129,10 +137,30 @@ def _message(candidate: Format, matched: str, lines: list[Line], at: int, start:
         case "op":
             found = regex(r"('[\w$]+\.[\w.$]+' op .+)").search(text, max(start - 100, 0))
         case "exception":
-            found = regex(r"(?:FAILED \S+ - )?(?:\w+\.)*((?:[A-Z]\w*)?(?:Error|Exception): .+)").match(text)
+            found = regex(_EXCEPTION).match(text)
             if found and " error: " in text:  # it only carries a compiler's diagnostic
                 return None
     return found[1] if found else None
+
+
+def _info(lines: list[Line], at: int) -> str:
+    """tt-metal explains a failure after `info:`."""
+    following = [line for line in lines[at + 1 : at + 5] if line.text]
+    if len(following) > 1 and following[0].text == "info:" and following[1].text != "backtrace:":
+        return _take(following[1])
+    return lines[at].text.partition(" info: ")[2].partition(" backtrace:")[0]
+
+
+def _verifier_message(lines: list[Line], at: int) -> str:
+    """LLVM's verifier prints its complaint, then the instructions, and only then gives up."""
+    for line in reversed(lines[max(at - MAX_VERIFIER_LINES, 0) : at]):
+        if line.role != "text" or not line.text:
+            break
+        if regex(r"(?!in function |ptr |label |call |store |br |ret )[A-Za-z][\w./'()-]*(?: [^\s%@=-]\S*){2,}$").match(
+            line.text
+        ):
+            return _take(line)
+    return ""
 
 
 def _take(line: Line) -> str:

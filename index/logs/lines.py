@@ -12,6 +12,7 @@ _ANSI = r"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033)\[[\d;]{0,40}[mKG]"
 _BARE_COLOUR = r"\[\d{1,2}(?:;\d{1,3}){0,5}m"
 _INVISIBLE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]"
 _JOINED_FRAME = r"(?<=\S) {1,3}(?=#\d{1,6} {1,2}0x[0-9a-f]{8})"
+_PAGER = r"-{2,3}Type <(?:RET|return)>[\w ,<>]{1,70}-{2,3}(?:c?\n)?"
 _PREFIX = (
     r"(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.,\d]*Z?(?: - [A-Z]+ -)? "  # GitHub Actions, Python logging
     r"|\[build\] |# \| |E(?: {3}|$)"  # CMake Tools, lit, pytest
@@ -81,6 +82,10 @@ def _repair(text: str) -> str:
             text = text.replace(entity, character)
     if not text.isascii():
         text = text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"').replace("\xa0", " ")  # noqa: RUF001
+    if "-Type <" in text:
+        text = regex(_PAGER).sub("", text)
+    if "\\nStack dump" in text or "\\nbacktrace:" in text:  # a log inside a JSON or Python string
+        text = text.replace("\\n", "\n").replace("\\t", "\t")
     if " 0x" in text:
         text = regex(_JOINED_FRAME).sub("\n", text)
     return regex(_INVISIBLE).sub("", text)

@@ -33,9 +33,7 @@ def function_name(printed: str) -> str:
     operator = regex(_OPERATOR).search(name) if "operator" in name else None
     if operator:
         name = regex(_OPERATOR).sub("operator", name)
-    words = without_brackets(name.replace("decltype", "")).replace(" const::", "::").replace(" ::", "::").split()
-    words = [word for word in words if word.strip("*&") not in ("", "const", "volatile", "noexcept")]
-    name = words[-1].lstrip("*&`") if words else ""
+    name = _declared_name(name)
     if closure := regex(_CLOSURE).search(name):
         name = name[: closure.start()]
     elif "::::" in name:
@@ -43,30 +41,39 @@ def function_name(printed: str) -> str:
     elif operator and name.endswith("operator"):
         name = name.removesuffix("operator") + operator[0]
     name = regex(r"(?:\.(?:cold|part|isra|constprop|llvm|lto_priv|localalias|\d+)\b|@).*").sub("", name).strip(":'")
-    return name[:MAX_NAME] if name[:1].isalpha() or name.startswith(("_", "~")) else ""
+    return name[:MAX_NAME] if regex(r"(?:[^\W\d]|~)[^/\\]*").fullmatch(name) else ""
+
+
+def _declared_name(declaration: str) -> str:
+    """The word before the parameters, or else the last word."""
+    flat = without_brackets(regex(r"decltype ?|__attribute__").sub("_ ", declaration), parentheses="\0")
+    flat = flat.replace("\0 const::", "::").replace("\0::", "::").replace(" ::", "::")
+    named = regex(r"(?<!\b_)(?<!\bvoid)(?<=[\w$':]) ?\0").search(flat)
+    words = [word for word in flat[: named.start() if named else None].replace("\0", " ").split() if word != "const"]
+    return words[-1].strip("*&`") if words else ""
 
 
 def caller_key(function: str) -> str:
     """What stays the same when code moves between namespaces, or a platform prints no scope."""
     *scopes, name = function.split("::")
-    if scopes and scopes[-1][:1].isupper() and _is_common(name):
-        return f"{scopes[-1]}::{name}"
+    if scopes and scopes[-1][:1].isupper() and (needs_its_class(name) or scopes[-1].endswith("Op")):
+        return f"{scopes[-1].partition('.')[0]}::{name}"
     return name
 
 
-def _is_common(method: str) -> bool:
-    return len(regex(r"[A-Z]+[a-z]*|[a-z]+").findall(method)) <= 2 or method in globs("frames", "common_methods")
+def needs_its_class(method: str) -> bool:
+    return bool(regex(r"[A-Z]?[a-z]+").fullmatch(method)) or method in globs("frames", "common_methods")
 
 
-def without_brackets(text: str) -> str:
-    """Drops everything in brackets of any kind. An unclosed bracket runs to the end."""
+def without_brackets(text: str, parentheses: str = "") -> str:
+    """Drops everything in brackets, and leaves `parentheses` for each round pair. An unclosed one runs to the end."""
     kept = []
     depth = 0
     for index, piece in enumerate(regex(r"([<(\[{]|(?<!-)>|[)\]}])").split(text)):
+        if not depth and (piece == "(" or not index % 2):
+            kept.append(parentheses if index % 2 else piece)
         if index % 2:
             depth = depth + 1 if piece in "<([{" else max(depth - 1, 0)
-        elif not depth:
-            kept.append(piece)
     return "".join(kept)
 
 

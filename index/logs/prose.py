@@ -11,13 +11,18 @@ MAX_CODE_LINE = 400
 
 _PROMPT = r"(?:\[\d+\] ?)?(?:[\w.@:~/()-]{0,80} ?[$%>λ❯➜]) +(?=[\w./~])"  # noqa: RUF001
 _CODE = (
-    r"[%@!][\w.]+ = |#\s?(?:include|define|pragma|if|endif|\[|!\[)|//|/\*|[{}]|\^bb\d|(?:define|declare) .*@|ret |br (?:i1|label)"
-    r"|store \w|call \w|[\w.]+: +; preds|func\.func|(?:pub )?fn \w+[(<]|template ?<|diff --git|@@ |\+\+\+ |[\w./+-]+ (?:\S+ )?--?[A-Za-z]\S* .*-"
+    r"[%@!][\w.]+ = |\^bb\d|(?:define|declare) .*@|ret |br (?:i1|label)|store \w|call \w"  # IR
+    r"|[\w.]+: +; preds|func\.func"
+    r"|#\s?(?:include|define|pragma|if|endif|\[|!\[)|//|/\*|[{}]|(?:pub )?fn \w+[(<]|template ?<"  # C and Rust
+    r"|diff --git|@@ |\+\+\+ |`[^`]{40,}`$"  # a patch, or a line that is one long code span
+    r"|(?:\[\w+\]:? )?[\w./+-]+ (?:\S+ )?--?[A-Za-z]\S* .*-"  # a command
 )
 _TABLE_ROW = r"[\w.]+ +, +\w+(?: *, *\w+)*$"
-_SOURCE_ECHO = r"\d* *\| |\S+\.\w+:\d+ |<[\w ]+>:\d+|!\d+ = "
+_SOURCE_ECHO = r"\d* *\| |\S+\.\w+:\d+ |<[\w ]+>:\d+|!\d+ = |==\d+==|0x[0-9a-f]{6}"
 _MARKUP = (
     r"!\[[^\[\]]*+\]\([^()]*+\)|(?<=\])\([^()\s]*+\)|https?://\S+|~~[^~]++~~|(?<!\S)~[^\s~\d][^~`]*+(?<=\S)~(?!\w)"
+    r"|\[[^\[\]\s]++\](?=\(https://github\.com/(?:user-attachments|[^()\s]{1,100}/files)/)"  # an attachment's name
+    r"|rustc \d[\w.-]{1,30} \(\w{7,12} [\d :+-]{10,30}\)|^- \[[ xX]\] "
     r"|</?(?:details|summary|img|br|pre|code|p|b|i|a|sub|em|strong)\b[^<>]*+>|(?<![\w`])@[\w/-]+|\*\*|^#+ "
 )
 
@@ -41,7 +46,7 @@ def sort_text(lines: list[Line], skipped: Counter[str]) -> tuple[str, str]:
             skipped["past the length limit"] += 1
         elif line.quoted:
             skipped["quotation"] += 1
-        elif reason := _reason(text, "output"):
+        elif (reason := _reason(text, "output")) and not _only_starts_like_output(line, reason):
             skipped[reason] += 1
             in_output = True
         elif reason := _filler(line):
@@ -69,6 +74,11 @@ def _reason(text: str, table: str) -> str | None:
         if text in patterns:
             return reason
     return None
+
+
+def _only_starts_like_output(line: Line, reason: str) -> bool:
+    starts_with_words = regex(r"\S+(?: \d\S*)?(?: [a-z']+){3}").match(line.text) and ":" not in line.text.split()[0]
+    return not line.fenced and reason != "crash banner" and bool(starts_with_words) and _is_sentence(line.text)
 
 
 def _filler(line: Line) -> str | None:

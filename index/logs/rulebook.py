@@ -28,8 +28,10 @@ class SkipRule(Struct, frozen=True):
     modules: Globs
 
 
-# Most texts need few of the patterns, and compiling them all would double the start-up time.
-regex = cache(re.compile)
+@cache
+def regex(pattern: str) -> re.Pattern[str]:
+    """Compiled on first use: most texts need few patterns, and compiling them all would double the start-up time."""
+    return re.compile(pattern)
 
 
 @cache

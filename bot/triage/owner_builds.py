@@ -1,0 +1,89 @@
+"""Rules for a tool that is not the upstream's own build: one with a plugin, a vendor's, or someone's own."""
+
+from bot.triage.owner_facts import Facts, Verdict, describe, quote, stock_reproducer
+from index.logs.model import Failure
+from index.logs.rulebook import globs
+from index.projects.globs import Globs
+from index.projects.model import Project
+
+
+def plugin(facts: Facts) -> Verdict | None:
+    failure, host = facts.failure, facts.tool_project
+    plugins = [name for name in failure.plugins if name not in globs("ownership", "upstream_plugins")]
+    if not plugins or not host or not failure.signature.is_crash or facts.stock_crash(host.repo):
+        return None
+    if failure.tool in Globs(host.harnesses):
+        return None  # the library is part of the program under test
+    evidence = f"{quote(failure.tool)} was running the out-of-tree plugin {quote(plugins[0])}"
+    if facts.home != host.repo:
+        return Verdict(facts.home, evidence)
+    in_plugin = any(frame.module in plugins for frame in failure.frames)
+    if facts.telling and not in_plugin and all(frame.project == host.repo for frame in facts.telling[:3]):
+        return Verdict(None, f"{evidence}, but it is not in the trace", "the same run without the plugin")
+    return Verdict(None, evidence, "the same crash without the plugin", own_code=True, firm=in_plugin)
+
+
+def vendor_build(facts: Facts) -> Verdict | None:
+    vendor, evidence = _vendor(facts)
+    if vendor is None or not vendor.upstreams or not facts.failure.signature.is_crash:
+        return None
+    upstream = facts.projects.canonical(vendor.upstreams[0])
+    claims_stock = any(clue.kind == "stock" and clue.project == upstream for clue in facts.reading.clues)
+    stock = facts.stock_crash(upstream)
+    is_installed = facts.installed_by(facts.failure) is not None
+    if stock and stock is not facts.failure and stock.program and (is_installed or claims_stock):
+        return Verdict(upstream, f"it also fails with stock {quote(stock.tool)}")
+    if claims_stock and facts.home == upstream:
+        return Verdict(upstream)
+    wanted = stock_reproducer(facts.projects.get(upstream))
+    built_by_hand = facts.failure.program.startswith("/") and not is_installed and facts.tool_project is not vendor
+    if facts.filed_in != vendor.repo and (built_by_hand or facts.filed_in not in (None, upstream)):
+        return Verdict(None, evidence, wanted)
+    return Verdict(vendor.repo, evidence, wanted)
+
+
+def _vendor(facts: Facts) -> tuple[Project | None, str]:
+    failure = facts.failure
+    if vendor := facts.installed_by(failure):
+        return vendor, f"the tool is the vendor's build, {quote(failure.program)}"
+    if facts.tool_project and facts.tool_project.kind == "vendor":
+        return facts.tool_project, facts.ran_evidence
+    # Vendors ship without assertions or debug info. With either, the version is of the compiler that built the tool.
+    as_shipped = failure.kind in ("signal", "fatal") and not any("/" in frame.path for frame in facts.telling)
+    if as_shipped and failure.tool in globs("ownership", "vendor_shipped_tools"):
+        for clue in facts.reading.clues:
+            project = facts.projects.get(clue.project)
+            if clue.kind == "marker" and project and project.kind == "vendor":
+                return project, f"the log shows {quote(clue.text)}"
+    return None, ""
+
+
+def unlisted_tool(facts: Facts) -> Verdict | None:
+    """Someone's own tool on top of the project where the report was filed."""
+    failure, frame = facts.failure, facts.deciding
+    home = facts.projects.get(facts.filed_in) if facts.filed_in else None
+    if not home or home.upstreams or not failure.tool or facts.tool_project or not failure.signature.is_crash:
+        return None
+    if facts.ran not in (None, home) or facts.stock_crash(home.repo):
+        return None
+    evidence = f"{quote(failure.tool)} is not one of {home.name}'s tools"
+    if frame and frame.project is None and _has_own_namespace(frame.function) and _runs_code_of(home, failure):
+        return Verdict(None, f"{evidence}, and it fails in {describe(frame)}", stock_reproducer(home), own_code=True)
+    if failure.tool in globs("ownership", "out_of_tree_tools") and not facts.own_entry_point():
+        return Verdict(None, evidence, stock_reproducer(home), own_code=not facts.mentions_stock(home.repo))
+    return None
+
+
+def _has_own_namespace(function: str) -> bool:
+    return "::" in function and function[0].islower() and not function.startswith("mlir::")
+
+
+def _runs_code_of(project: Project, failure: Failure) -> bool:
+    """Otherwise it may be a program that the project miscompiled."""
+    if failure.origin and failure.origin.project == project.repo:
+        return True
+    incidental = ("crash handler", "container or cast")
+    return any(
+        frame.skipped not in incidental and (frame.project == project.repo or frame.function.startswith("mlir::"))
+        for frame in failure.frames
+    )
