@@ -118,7 +118,7 @@ def main() -> None:
     arguments = parser.parse_args()
     trackers = []
     for name in ("llvm", "rust"):
-        threads = list(read_dump(arguments.data / name / "threads.jsonl.gz"))
+        threads = [item for item in read_dump(arguments.data / name / "threads.jsonl.gz") if isinstance(item, Thread)]
         started = time.process_time()
         trackers.append(Tracker(threads))
         print(f"{name}: {(time.process_time() - started) * 1000 / len(threads):.2f} ms of CPU a thread")

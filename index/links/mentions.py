@@ -17,7 +17,8 @@ CODE = "¢"  # stands for code or for a link that is no reference
 
 _SHA = r"[0-9a-f]{7,40}"
 _BLOCKS = re.compile(
-    r"^[ \t]*(?P<fence>```(?![^\n]*```)|~~~)[^\n]*\n?(?P<code>(?:[^`~]++|[`~])*?)(?:(?P=fence)[`~]{0,9}[ \t]*$|\Z)|<!--.*?(?:-->|\Z)"
+    r"^[ \t]*(?P<fence>```(?![^\n]*```)|~~~)[^\n]*\n?(?P<code>(?:[^`~]++|[`~])*?)"
+    r"(?:(?P=fence)[`~]{0,9}[ \t]*$|\Z)|<!--.*?(?:-->|\Z)"
     r"|<(?P<tag>del|s|strike|blockquote|pre)>.*?(?:</(?P=tag)>|\Z)"
     r"|~~(?:[^~\n]|\n(?!\n))+~~|(?<![\w~])~(?=[^\s~/])[^~\n]+(?<=\S)~(?!\w)",
     re.MULTILINE | re.DOTALL,
