@@ -27,6 +27,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tr
 
     model: str = DEFAULT_MODEL
     repos: dict[str, RepoConfig] = {}
+    ignored_users: tuple[str, ...] = ()  # bots that run from ordinary accounts
 
 
 class SavedApp(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -1,5 +1,7 @@
 """A second, temporary store that is fed the tracker's events in order. The future is not hidden in it, but absent."""
 
+import os
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +18,8 @@ from index.threads.past import change_times, thread_before
 from index.threads.refs import Ref
 
 _BATCH = 200
+_MEMORY = Path("/dev/shm")
+_BASE_BYTES, _BYTES_PER_THREAD = 100_000_000, 40_000
 
 
 class Timeline:
@@ -39,7 +43,7 @@ class Timeline:
             changed[self._events.popleft()[1]] = None
         refs = list(changed)
         for start in range(0, len(refs), _BATCH):
-            threads = filter(None, map(self._present.store.get, refs[start : start + _BATCH]))
+            threads = self._present.store.get_many(refs[start : start + _BATCH])
             self.past.store.save((thread_before(thread, moment) for thread in threads), lambda _, seen: seen)
         self.past.index.fill_vectors()
 
@@ -53,7 +57,7 @@ class Timeline:
 
 @contextmanager
 def open_timeline(workspace: Workspace) -> Iterator[Timeline]:
-    with TemporaryDirectory(prefix="seenit-replay-") as folder:
+    with TemporaryDirectory(prefix="seenit-replay-", dir=_memory_folder(workspace)) as folder:
         past = Workspace(Settings(home=Path(folder)))
         past.projects, past.embedder, past.weights = workspace.projects, workspace.embedder, workspace.weights
         past.index = SearchIndex(Path(folder, "indexes"), past.store, past.embedder, vector_source=workspace.store)
@@ -63,6 +67,12 @@ def open_timeline(workspace: Workspace) -> Iterator[Timeline]:
             yield Timeline(workspace, past)
         finally:
             past.store.engine.dispose()
+
+
+def _memory_folder(workspace: Workspace) -> Path | None:
+    """Replay commits once for every issue, and on a disk would spend most of its time waiting for that."""
+    needed = _BASE_BYTES + _BYTES_PER_THREAD * len(workspace.index.snapshot().rows)
+    return _MEMORY if os.access(_MEMORY, os.W_OK) and shutil.disk_usage(_MEMORY).free > needed else None
 
 
 def as_filed(thread: Thread) -> Report:

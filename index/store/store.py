@@ -12,10 +12,8 @@ from sqlalchemy import (
     Row,
     bindparam,
     delete,
-    false,
     func,
     insert,
-    or_,
     select,
     update,
 )
@@ -36,6 +34,11 @@ _HEAD = msgspec.json.Decoder(Thread)
 _COMMENTS = msgspec.json.Decoder(tuple[Comment, ...])
 _LINK = msgspec.json.Decoder(Link)
 _KEYS = bindparam("keys", expanding=True)
+_NAMED = (threads.c.repo == bindparam("in_repo")) & threads.c.number.in_(_KEYS)
+_WHOLE = select(threads).where(_NAMED).order_by(threads.c.number)
+_HEADS = select(threads.c.head).where(_NAMED)
+_MERGED_AS = select(threads.c.head).where(threads.c.short_commit.in_(_KEYS))
+_TOMBSTONES = select(facts.c.key).where(facts.c.kind == _DELETED, facts.c.key.in_(_KEYS))
 _LINKS_ABOUT = select(links.c.link).where(links.c.subject.in_(_KEYS) | links.c.target.in_(_KEYS))
 
 Merge = Callable[[Thread | None, Thread], Thread]
@@ -81,13 +84,15 @@ class Store:
         ref = self._canonical(ref)
         with writing(self.engine) as (connection, revision):
             upsert(connection, facts, [{"kind": _DELETED, "key": str(ref), "value": b"true"}])
-            gone = connection.scalars(delete(threads).where(_is_any_of([ref])).returning(threads.c.id)).all()
-            forget_derived(connection, revision, gone)
+            gone = _rows(connection, delete(threads).where(_NAMED).returning(threads.c.id), [ref])
+            forget_derived(connection, revision, [row.id for row in gone])
 
     def get(self, ref: Ref) -> Thread | None:
+        return next(iter(self.get_many([ref])), None)
+
+    def get_many(self, refs: Iterable[Ref]) -> list[Thread]:
         with self.engine.connect() as connection:
-            row = connection.execute(select(threads).where(_is_any_of([self._canonical(ref)]))).first()
-        return _thread(row) if row else None
+            return [_thread(row) for row in _rows(connection, _WHOLE, map(self._canonical, refs))]
 
     def threads(
         self, repo: str | None = None, *, is_pull: bool | None = None, state: str | None = None
@@ -115,10 +120,10 @@ class Store:
         """Stored threads without their comments. A commit stands for the pull request that was merged as it."""
         asked = {ref: self._canonical(ref) for ref in refs}
         commits = [ref.id[:7] for ref in refs if ref.kind == "commit"]
-        query = select(threads.c.head).where(_is_any_of(asked.values()) | threads.c.short_commit.in_(commits))
         found: dict[str, Thread] = {}
         with self.engine.connect() as connection:
-            for thread in map(_HEAD.decode, connection.scalars(query) if asked else ()):
+            merged = connection.execute(_MERGED_AS, {"keys": commits}) if commits else ()
+            for thread in (_HEAD.decode(row.head) for row in (*_rows(connection, _HEADS, asked.values()), *merged)):
                 found[link_key(thread.ref)] = thread
                 if thread.merge_commit:
                     found[link_key(Ref(thread.repo, thread.merge_commit, "commit"))] = thread
@@ -139,12 +144,15 @@ class Store:
         return replace(ref, repo=self.canonical_repo(ref.repo))
 
 
-def _is_any_of(refs: Iterable[Ref]) -> ColumnElement[bool]:
+def _rows(connection: Connection, statement: Executable, refs: Iterable[Ref]) -> list[Row[Any]]:
+    """Run a statement that has `_NAMED` as its condition, once for each repository."""
     numbers: dict[str, list[int]] = {}
     for ref in refs:
-        if ref.kind == "thread" and int(ref.id) < 2**31:
+        if ref.kind == "thread":
             numbers.setdefault(ref.repo, []).append(int(ref.id))
-    return or_(false(), *((threads.c.repo == repo) & threads.c.number.in_(ids) for repo, ids in numbers.items()))
+    return [
+        row for repo, keys in numbers.items() for row in connection.execute(statement, {"in_repo": repo, "keys": keys})
+    ]
 
 
 def _thread(row: Row[Any]) -> Thread:
@@ -154,12 +162,8 @@ def _thread(row: Row[Any]) -> Thread:
 def _changed(connection: Connection, batch: list[Thread], merge: Merge) -> dict[Ref, tuple[int | None, Thread]]:
     """The merged form of each thread that differs from the stored one, with its id if it has one."""
     refs = [thread.ref for thread in batch]
-    rows = {
-        thread_ref(row.repo, row.number): row for row in connection.execute(select(threads).where(_is_any_of(refs)))
-    }
-    deleted = set(
-        connection.scalars(select(facts.c.key).where(facts.c.kind == _DELETED, facts.c.key.in_(map(str, refs))))
-    )
+    rows = {thread_ref(row.repo, row.number): row for row in _rows(connection, _WHOLE, refs)}
+    deleted = set(connection.scalars(_TOMBSTONES, {"keys": [str(ref) for ref in refs]}))
     stored = {ref: _thread(row) for ref, row in rows.items()}
     merged: dict[Ref, Thread] = {}
     for ref, seen in zip(refs, batch, strict=True):

@@ -33,6 +33,24 @@ def merge_threads(stored: Thread | None, seen: Thread) -> Thread:
     )
 
 
+def merge_whole(stored: Thread | None, seen: Thread, seen_at: datetime) -> Thread:
+    """Merge a sighting that lists everything: what it lacks, and was there before `seen_at`, has been removed."""
+    merged = merge_threads(stored, seen)
+    if stored is None or seen.updated_at is None or merged.updated_at != seen.updated_at:
+        return merged
+    listed, before = {comment.id for comment in seen.comments}, max(seen_at, seen.updated_at)
+    gone = tuple(old.id for old in merged.comments if old.id not in listed and old.created_at < before)
+    merged = replace(merged, deleted_comments=merged.deleted_comments + gone, records=seen.records)
+    return without_stray_attachments(with_comments(merged, ()))
+
+
+def without_stray_attachments(thread: Thread) -> Thread:
+    """A log leaves with the text that linked to it."""
+    texts = (thread.body, *(comment.body for comment in thread.comments))
+    linked = {url: log for url, log in thread.attachments.items() if any(url in text for text in texts)}
+    return replace(thread, attachments=linked)
+
+
 def with_comments(thread: Thread, comments: Iterable[Comment]) -> Thread:
     return replace(thread, comments=_latest_comments(chain(thread.comments, comments), thread.deleted_comments))
 
