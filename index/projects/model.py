@@ -56,6 +56,7 @@ class Project(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     tracker: Url | None = None  # only where reports do not go to the repo's issues
     synced_by_default: bool = False
     bot_policy: BotPolicy | None = None
+    labeller_file: str | None = None  # its actions/labeler configuration, if not in the usual place
 
     upstreams: tuple[Repo, ...] = ()
     compiles_with: Repo | None = None  # a front end leaves all lowering to this upstream

@@ -1,0 +1,143 @@
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.output import JsonFlag, fail, print_json, progress
+from index.errors import NotFoundError, SeenitError
+
+if TYPE_CHECKING:
+    from bot.github.sync import SyncSummary
+    from bot.workspace import Workspace
+
+app = typer.Typer()
+
+_FIRST_TURN = 60  # seconds
+_LOG_EVERY = 30  # seconds between progress lines, where there is no terminal to draw a bar on
+_VECTORS_AT_ONCE = 64
+
+
+@app.command("sync", epilog="Example: seenit sync iree-org/iree llvm/torch-mlir")
+def sync_repos(
+    repos: Annotated[
+        list[str] | None,
+        typer.Argument(help="By default LLVM, IREE, onnx-mlir, tt-mlir, and all that are configured or were synced."),
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(min=0, help="Stop after this long; the next run goes on.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Read every thread again, not only what changed.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Fetch issues and pull requests from GitHub: newest first, resumable, and later only the changes."""
+    from bot.github.client import connect
+    from bot.github.sync import repos_to_sync
+    from bot.triage.report import checked_repo
+    from bot.workspace import Workspace
+    from index.store.repos import sync_states
+
+    workspace = Workspace()
+    named = [workspace.projects.canonical(name) for name in map(checked_repo, repos or ()) if name]
+    connect(workspace.settings)
+    names = list(dict.fromkeys(named)) or repos_to_sync(workspace)
+    for name in names if again else ():
+        sync_states(workspace.store.engine).remove(name)
+    ends_at = time.monotonic() + (math.inf if minutes is None else 60 * minutes)
+    status = 0
+    with _filling_vectors(workspace):
+        for outcome in _take_turns(workspace, names, ends_at):
+            if isinstance(outcome, SeenitError):
+                status = fail(str(outcome), 3 if isinstance(outcome, NotFoundError) else 1)
+            elif as_json:
+                print_json(outcome)
+            else:
+                typer.echo(_sentence(outcome))
+    with progress("Embedding", len(workspace.index.unembedded())) as advance:
+        while time.monotonic() < ends_at and workspace.index.fill_vectors(1024, advance):
+            pass
+    raise typer.Exit(status)
+
+
+def _take_turns(workspace: "Workspace", names: list[str], ends_at: float) -> Iterator["SyncSummary | SeenitError"]:
+    """A short turn each, then the smallest first, so that no repository waits hours behind a large one."""
+    from bot.github.errors import ForbiddenError, GoneError
+
+    unfinished = []
+    for name in names:
+        try:
+            summary = _sync_visibly(workspace, name, min(_FIRST_TURN, ends_at - time.monotonic()))
+        except (GoneError, ForbiddenError) as error:
+            yield error
+            continue
+        if summary.finished or time.monotonic() >= ends_at:
+            yield summary
+        else:
+            unfinished.append(summary)
+    for first in sorted(unfinished, key=lambda summary: summary.remaining):
+        summary = _sync_visibly(workspace, first.repo, ends_at - time.monotonic())
+        summary.fetched += first.fetched
+        summary.changed += first.changed
+        summary.removed += first.removed
+        yield summary
+
+
+def _sync_visibly(workspace: "Workspace", repo: str, seconds: float) -> "SyncSummary":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from bot.github.sync import sync_repo
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=900
+    )
+    task = bar.add_task(repo, total=None)
+    logged_at = time.monotonic()
+
+    def report(summary: "SyncSummary") -> None:
+        nonlocal logged_at
+        done = summary.total - summary.remaining
+        if bar.tasks[0].total is None:  # what earlier runs fetched must not count towards the speed
+            bar.reset(task, total=summary.total, completed=done)
+        bar.update(task, completed=done)
+        if bar.disable and time.monotonic() - logged_at > _LOG_EVERY:
+            logged_at, left = time.monotonic(), bar.tasks[0].time_remaining
+            console.print(f"{repo}: {done:,} of {summary.total:,}" + (f", {left / 60:,.0f} min left" if left else ""))
+
+    def wait(delay: float, reason: str) -> None:
+        until = time.strftime("%H:%M:%S", time.localtime(time.time() + delay))
+        console.print(f"{reason}; waiting until {until}. Ctrl-C is safe: the next run goes on from here.")
+        time.sleep(delay)
+
+    with bar:
+        return sync_repo(workspace, repo, seconds=seconds, wait=wait, report=report)
+
+
+@contextmanager
+def _filling_vectors(workspace: "Workspace") -> Iterator[None]:
+    """Embed the newest threads while the sync waits for GitHub."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    stop, index = threading.Event(), workspace.index
+
+    def fill() -> None:
+        while not stop.wait(0 if index.fill_vectors(_VECTORS_AT_ONCE) else 0.5):
+            pass
+
+    with ThreadPoolExecutor(1) as pool:
+        filling = pool.submit(fill)
+        try:
+            yield
+        finally:
+            stop.set()
+        filling.result()
+
+
+def _sentence(summary: "SyncSummary") -> str:
+    removed = f", {summary.removed:,} removed" if summary.removed else ""
+    left = f" {summary.remaining:,} older ones are left." if summary.remaining else ""
+    stopped = "" if summary.finished else f"{left} Run it again to go on."
+    return f"{summary.repo}: {summary.changed:,} threads new or changed{removed}.{stopped}"

@@ -1,0 +1,112 @@
+"""Read one repository patiently: wait out rate limits, and ask for less at a time when GitHub cannot keep up."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import TypeVar
+
+from bot.github import queries
+from bot.github.client import GitHub
+from bot.github.errors import GitHubError, RateLimitedError, TransientError
+from bot.github.nodes import listed, read_node
+from index.store.store import Store
+from index.threads.github_json import Json
+from index.threads.merge import merge_whole
+
+T = TypeVar("T")
+Wait = Callable[[float, str], None]  # seconds, and why
+
+_FIRST_SIZE, _LARGEST_SIZE = 10, 50
+_QUICK_SECONDS = 5  # GitHub kills a query at ten
+_MOST_FAILURES = 8
+_RESERVE = 50  # points left for answering events
+_CLOCK_SKEW = timedelta(minutes=5)
+
+
+def sleep(seconds: float, _reason: str) -> None:
+    time.sleep(seconds)
+
+
+class Reader:
+    def __init__(self, github: GitHub, repo: str, wait: Wait = sleep, seconds: float = math.inf) -> None:
+        """A wait that would end over `seconds` from now is not begun: its error is raised instead."""
+        self.github = github
+        self.repo = repo
+        self._wait = wait
+        self._deadline = time.monotonic() + seconds
+        self._size = _FIRST_SIZE
+        self._budget: Json | None = None
+
+    @property
+    def out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+    def query(self, query: str, *, allow_missing: bool = False, **variables: object) -> Json:
+        def ask() -> Json:
+            owner, _, name = self.repo.partition("/")
+            given = {"owner": owner, "name": name, "size": self._size, "inner": min(100, 10 * self._size)} | variables
+            used = {key: value for key, value in given.items() if f"${key}:" in query}
+            began = time.monotonic()
+            data = self.github.graphql(self.repo, query, used, allow_missing=allow_missing)
+            if "size" in used and time.monotonic() - began < _QUICK_SECONDS:
+                self._size = min(_LARGEST_SIZE, self._size + 1 + self._size // 4)
+            self._budget = data["rateLimit"]
+            return data
+
+        return self._patiently(ask)
+
+    def get(self, path: str) -> Json:
+        answer: Json = self._patiently(partial(self.github.rest, self.repo, "GET", path))
+        return answer
+
+    def spare_the_budget(self) -> None:
+        budget, self._budget = self._budget, None
+        if budget and budget["remaining"] < _RESERVE:
+            seconds = max(0, datetime.fromisoformat(budget["resetAt"]).timestamp() - time.time()) + 1
+            self._pause(seconds, RateLimitedError(seconds))
+
+    def save(self, store: Store, nodes: list[Json], asked_at: datetime) -> int:
+        """Complete the nodes' lists and store them. Returns how many were new or changed."""
+        threads = [read_node(node) for node in nodes if self._complete(node)]
+        return store.save(threads, partial(merge_whole, seen_at=asked_at - _CLOCK_SKEW))
+
+    def _complete(self, node: Json) -> bool:
+        """False if the thread vanished meanwhile."""
+        for name, long_list in queries.LONG_LISTS.items():
+            part = node.get(name)
+            while part and part["pageInfo"]["hasNextPage"] and len(node[name]["nodes"]) < long_list.most:
+                query, after = queries.rest_of_list(node["__typename"], name), part["pageInfo"]["endCursor"]
+                if not (more := self.query(query, allow_missing=True, id=node["id"], after=after)["node"]):
+                    return False
+                part = more["rest"]
+                node[name]["nodes"] += listed(part)
+        return True
+
+    def _patiently(self, ask: Callable[[], T]) -> T:
+        failures = refusals = 0
+        while True:
+            try:
+                return ask()
+            except RateLimitedError as error:
+                refusals += 1
+                if refusals > _MOST_FAILURES:
+                    raise
+                self._pause(max(error.wait, 30 * (2**refusals - 2)), error)  # pressing on risks a ban
+            except TransientError as error:
+                failures += 1
+                if failures > _MOST_FAILURES:
+                    raise
+                self._size = max(1, self._size // 2)
+                self._pause(2 ** (failures - 1) - 0.5, error)
+
+    def _pause(self, seconds: float, error: GitHubError) -> None:
+        if time.monotonic() + seconds > self._deadline:
+            raise error
+        limited = isinstance(error, RateLimitedError)
+        self._wait(seconds, "GitHub's rate limit is used up" if limited else "GitHub is not answering")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,184 @@
+"""Check one fix against one pin. Each fact from GitHub is kept in the store, so a slow check goes on next time."""
+
+import logging
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy.exc import DBAPIError
+
+from bot.github.errors import CredentialsError, GitHubError, RateLimitedError, TransientError
+from bot.triage.model import Fix, Pin
+from bot.triage.pin_bumps import delivered_by_bumps
+from bot.triage.pin_reading import CUES, Commit, built_commits, last_effect
+from bot.workspace import Workspace
+from index.errors import SeenitError
+from index.projects import model as data
+from index.store.facts import Facts
+from index.threads.refs import Ref, thread_ref
+
+if TYPE_CHECKING:
+    from bot.github.history import History
+
+T = TypeVar("T")
+
+_SECONDS = 6  # for all of one report's look-ups
+_REST_SECONDS = 60  # without look-ups, after GitHub fails
+_FRESH_PIN, _STALE_PIN = 600, 86_400  # seconds until it is read again, and until it is no longer believed
+_EARLY_COPY = timedelta(days=30)  # a fork may take a fix while it is still in review
+_SOON = timedelta(days=45)
+_MOST_BUILDS = 3
+
+_log = logging.getLogger(__name__)
+_resting_until: dict[str, float] = {}  # by API address
+
+
+class Standing(Struct, frozen=True):
+    present: bool | None
+    note: str = ""
+
+
+def open_history(workspace: Workspace) -> "History | None":
+    settings = workspace.settings
+    if not settings.has_credentials:
+        return None
+    from bot.github.client import connect
+    from bot.github.history import History
+
+    try:
+        return History(connect(settings), _SECONDS)
+    except SeenitError as error:
+        _log.warning("Pins are not checked. %s", error)
+        return None
+
+
+class PinCheck:
+    def __init__(self, workspace: Workspace, project: data.Project, pin: data.Pin, history: "History | None") -> None:
+        self._workspace, self._project, self._pin, self._history = workspace, project, pin, history
+        self._name = f"{project.repo} {pin.upstream}"
+
+    def run(self, fix: Fix, texts: Sequence[str]) -> Fix:
+        try:
+            return self._check(fix, texts)
+        except DBAPIError as error:  # a full disk or a busy store must not cost the report its other answers
+            _log.warning("Pins are not checked. The store refused: %s", error.orig)
+            return fix
+
+    def _check(self, fix: Fix, texts: Sequence[str]) -> Fix:
+        upstream = self._workspace.projects.get(self._pin.upstream)
+        pin = Pin(project=self._project.name, upstream=upstream.name if upstream else self._pin.upstream, commit="")
+        sha = fix.commit or (fix.ref.id if fix.ref.kind == "commit" else None)
+        landed = self._recall("landed", str(fix.ref), Commit, lambda history: history.landed_as(fix.ref, sha))
+        pinned = landed and self._current_pin()
+        standing = landed and pinned and self._standing(landed, pinned)
+        if not (landed and pinned and standing):
+            if bumps := delivered_by_bumps(self._workspace.store, self._project.repo, fix):
+                return replace(fix, in_pin=True, pin=replace(pin, commit=bumps[0], bump_url=bumps[1]))
+            return fix
+        pin = replace(pin, commit=pinned, note=standing.note)
+        if build := self._build(texts):
+            in_build = self._standing(landed, build[1])
+            pin = replace(pin, built_commit=build[0], in_build=in_build.present if in_build else None)
+        if standing.present and not standing.note:
+            url = self._recall("bump", f"{self._name} {landed.sha}", str, lambda history: self._bump(history, landed))
+            pin = replace(pin, bump_url=url or None)
+        return replace(fix, in_pin=standing.present, pin=pin)
+
+    def _current_pin(self) -> str | None:
+        facts = Facts(self._workspace.store.engine, "pin", tuple[str, float])
+        commit, read_at = facts.get(self._name) or ("", 0.0)
+        if time.time() - read_at > _FRESH_PIN:
+            found = self._ask(lambda history: history.pinned_commit(self._project.repo, self._pin))
+            if found is not None:
+                commit, read_at = found, time.time()
+                facts.put(self._name, (commit, read_at))
+        return commit if time.time() - read_at < _STALE_PIN else None
+
+    def _pin_at(self, commit: str) -> str | None:
+        repo, key = self._project.repo, f"{self._name} {commit}"
+        return self._recall("at", key, str, lambda history: history.pinned_commit(repo, self._pin, commit))
+
+    def _standing(self, fix: Commit, pinned: str) -> Standing | None:
+        return self._recall(
+            "standing", f"{fix.sha} {pinned}", Standing, lambda history: self._trace(history, fix, pinned)
+        )
+
+    def _trace(self, history: "History", fix: Commit, pinned: str) -> Standing:
+        """Ancestry cannot see cherry-picks and reverts, but both change the files that the fix changed."""
+        if fix.main_path is None:
+            return Standing(None)
+        holder, since = self._pin.fork or self._pin.upstream, fix.at - _EARLY_COPY
+        commits = history.touching(holder, pinned, fix.main_path, since)
+        if history.is_full(commits) and commits[0].at > fix.at:  # upstream reverts come soon; local ones stay on top
+            commits = (
+                history.touching(holder, pinned, fix.main_path, since, min(fix.at + _SOON, commits[0].at)) + commits
+            )
+        inherited = any(commit.sha == fix.sha for commit in commits) or history.is_ancestor(self._pin, fix.sha, pinned)
+        effect = last_effect(fix, commits)
+        if effect == "unclear":
+            return Standing(None, "only part of it")
+        if inherited:
+            return Standing(False, "reverted") if effect == "reverts" else Standing(True)
+        if effect == "applies":
+            return Standing(True, "cherry-picked")
+        # A backport's original may be in the pin from before the commits that were read.
+        return Standing(None if CUES["copies"].search(fix.message) else False)
+
+    def _build(self, texts: Sequence[str]) -> tuple[str, str] | None:
+        """The commit that the reporter built and its pin, unless the report points to several."""
+        canonical = self._workspace.projects.canonical
+        upstream = {canonical(repo) for repo in (self._pin.upstream, self._pin.fork) if repo}
+        builds: dict[str, tuple[str, str]] = {}
+        for repo, sha in islice(dict.fromkeys(built_commits(texts)), _MOST_BUILDS):
+            if pinned := sha if repo and canonical(repo) in upstream else self._pin_at(sha):
+                builds.setdefault(pinned[:7], (sha, pinned))
+        return next(iter(builds.values())) if len(builds) == 1 else None
+
+    def _bump(self, history: "History", fix: Commit) -> str | None:
+        """Bisect the changes to the pin since the fix, which needs no convention for their titles."""
+        repo, path = self._project.repo, self._pin.submodule or self._pin.file or ""
+        changes = history.touching(repo, None, path, fix.at)
+        if history.is_full(changes):
+            changes = history.touching(repo, None, path, fix.at, fix.at + _SOON)
+
+        answers: list[Standing | None] = []
+
+        def has_it(change: Commit) -> bool:
+            pinned = self._pin_at(change.sha)
+            answers.append(self._standing(fix, pinned) if pinned else None)
+            return bool(answers[-1] and answers[-1].present)
+
+        first = bisect_left(changes, True, key=has_it)
+        if not all(answers):
+            return None
+        if first == len(changes) or (first == 0 and history.is_full(changes)):
+            return ""
+        commit, number = Ref(repo, changes[first].sha, "commit"), changes[first].pull_number
+        stored = self._workspace.store.heads([commit]).get(commit)
+        return stored.url if stored else thread_ref(repo, number).url(pull=True) if number else commit.url()
+
+    def _recall(self, kind: str, key: str, of_type: type[T], ask: Callable[["History"], T | None]) -> T | None:
+        """For answers that never change."""
+        facts = Facts(self._workspace.store.engine, f"pin-{kind}", of_type)
+        answer = facts.get(key)
+        if answer is None and (answer := self._ask(ask)) is not None:
+            facts.put(key, answer)
+        return answer
+
+    def _ask(self, ask: Callable[["History"], T]) -> T | None:
+        url = self._workspace.settings.github_url
+        if self._history is None or time.monotonic() < _resting_until.get(url, 0):
+            return None
+        try:
+            return ask(self._history)
+        except (TransientError, RateLimitedError, CredentialsError) as error:
+            _log.warning("Pins are not checked for now. %s", error)
+            _resting_until[url] = time.monotonic() + getattr(error, "wait", _REST_SECONDS)
+        except (GitHubError, LookupError, TypeError, ValueError) as error:  # an unknown commit, or an odd answer
+            _log.info("No answer about the pin: %r", error)
+        return None
