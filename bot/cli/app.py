@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import action, import_, reindex, replay, review, search, serve, show, status, sync, triage
+from bot.cli import action, doctor, import_, init, reindex, replay, review, search, serve, show, status, sync, triage
 from bot.cli.output import fail
 from index.errors import BadInputError, NotFoundError, SeenitError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (triage, search, show, import_, sync, replay, reindex, serve, review, status, action):
+for module in (triage, search, show, import_, init, doctor, sync, replay, reindex, serve, review, status, action):
     app.add_typer(module.app)
 
 

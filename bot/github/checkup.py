@@ -1,0 +1,125 @@
+"""Find what would keep seenit from working on GitHub, without writing anything there."""
+
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from bot.github import queries
+from bot.github.client import GitHub, connect
+from bot.github.manifest import EVENTS, PERMISSIONS
+from bot.github.reader import Reader, now
+from bot.workspace import Workspace
+from index.errors import SeenitError
+from index.store.repos import sync_states
+
+_LEVELS = (None, "read", "write", "admin")
+_STALE = timedelta(days=1)
+
+Status = Literal["ok", "warning", "problem"]
+Finding = tuple[Status, str]
+
+
+class Check(Struct, frozen=True):
+    name: str
+    status: Status
+    detail: str
+
+
+def run_checks(workspace: Workspace) -> Iterator[Check]:
+    """A check that rests on one that failed is left out."""
+    passed: set[str] = set()
+
+    def run(name: str, check: Callable[[], Finding], *needs: str) -> Iterator[Check]:
+        if passed.issuperset(needs):
+            try:
+                result = Check(name, *check())
+            except Exception as error:  # whatever breaks is what the user came to learn
+                result = Check(name, "problem", str(error) if isinstance(error, SeenitError) else repr(error))
+            if result.status != "problem":
+                passed.add(name)
+            yield result
+
+    yield from run("config", lambda: _config(workspace))
+    yield from run("store", lambda: _store(workspace), "config")
+    yield from run("model", lambda: _model(workspace), "config")
+    yield from run("index", lambda: _index(workspace), "store", "model")
+    yield from run("credentials", lambda: _credentials(connect(workspace.settings)))
+    yield from run("webhook", lambda: _webhook(workspace), "credentials")
+    for repo in workspace.config.repos if "config" in passed else ():
+        yield from run(f"{repo} access", partial(_access, workspace, repo), "credentials")
+        yield from run(f"{repo} sync", partial(_freshness, workspace, repo), "store")
+
+
+def _config(workspace: Workspace) -> Finding:
+    repos = workspace.config.repos
+    if not repos:
+        return "warning", "No repository is listed, so seenit speaks nowhere. Run `seenit init OWNER/REPO`."
+    for name, config in repos.items():
+        project = workspace.projects.get(name)
+        if config.mode == "auto" and project and project.bot_policy:
+            return "warning", f'{name} should have mode "approve". {project.bot_policy.reason}'
+    return "ok", ", ".join(f"{name} ({config.mode})" for name, config in repos.items())
+
+
+def _store(workspace: Workspace) -> Finding:
+    counts = workspace.store.counts()
+    if not counts:
+        return "warning", "It is empty. Run `seenit sync` or `seenit import`."
+    return "ok", f"{sum(map(sum, counts.values())):,} threads from {', '.join(sorted(counts))}"
+
+
+def _model(workspace: Workspace) -> Finding:
+    dimensions = workspace.embedder.start(["a test"]).result().size
+    return "ok", f"{workspace.settings.model or workspace.config.model}, {dimensions} dimensions"
+
+
+def _index(workspace: Workspace) -> Finding:
+    if waiting := len(workspace.index.unembedded()):
+        return "warning", f"{waiting:,} threads are found only by their words so far. `seenit sync` embeds them."
+    return "ok", "Every thread is embedded."
+
+
+def _credentials(github: GitHub) -> Finding:
+    return "ok", f"{'App' if github.app else 'Token of'} {github.login}"
+
+
+def _webhook(workspace: Workspace) -> Finding:
+    if not workspace.settings.webhook_secret:
+        return "warning", "SEENIT_WEBHOOK_SECRET is not set, so the server accepts no deliveries."
+    app = connect(workspace.settings).app
+    if missing := app and [event for event in EVENTS if event not in app.call("GET", "/app")["events"]]:
+        return "problem", f"In the App's settings, subscribe to these events: {', '.join(missing)}."
+    return "ok", "A secret is set."
+
+
+def _access(workspace: Workspace, repo: str) -> Finding:
+    github = connect(workspace.settings)
+    speaks = workspace.config.repos[repo].mode != "off"
+    if github.app and (installation := github.app.installation(repo)):
+        granted = installation["permissions"]
+        needed = PERMISSIONS if speaks else dict.fromkeys(PERMISSIONS, "read")
+        lacking = [name for name, level in needed.items() if _LEVELS.index(granted.get(name)) < _LEVELS.index(level)]
+        if lacking:
+            names = ", ".join(f"{name} ({needed[name]})" for name in lacking)
+            return "problem", f"The App lacks {names}. Add it in the App's settings; the owner must then accept it."
+    elif github.app and speaks:
+        return "problem", 'The App is not installed there. Install it, or set mode = "off" to only read.'
+    data = Reader(github, repo, seconds=0).query(queries.REPO, labeller="HEAD:")
+    name = data["repository"]["nameWithOwner"]
+    if workspace.projects.canonical(name) != workspace.projects.canonical(repo):
+        return "problem", f"It is now called {name}. Change the name in seenit.toml."
+    can = "Reads and writes" if github.app and speaks else "Reads (writing cannot be checked)" if speaks else "Reads"
+    return "ok", can + (f"; {data['rateLimit']['remaining']:,} GraphQL points left" if data["rateLimit"] else "")
+
+
+def _freshness(workspace: Workspace, repo: str) -> Finding:
+    state = sync_states(workspace.store.engine).get(workspace.projects.canonical(repo))
+    if state is None or state.synced_at is None:
+        return "warning", "Never synced. Run `seenit sync`."
+    when = f"Current to {state.synced_at:%Y-%m-%d %H:%M} UTC"
+    if not state.complete:
+        return "warning", f"{when}, but older threads are missing. Run `seenit sync`."
+    return ("warning", f"{when}. Run `seenit sync`.") if now() - state.synced_at > _STALE else ("ok", when)
