@@ -54,7 +54,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     write_timeout: Positive = 15  # seconds for GitHub to answer a write
     writes_per_minute: Positive = 75  # GitHub allows 80 new comments a minute and 500 an hour
     writes_per_hour: Positive = 475
-    sync_schedule: str = "*/15 * * * *"  # cron
+    sync_schedule: str = "*/15 * * * *"  # cron, or "off"
 
     @property
     def has_credentials(self) -> bool:

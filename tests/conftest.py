@@ -7,7 +7,7 @@ from bot.settings import Settings
 from bot.workspace import Workspace
 from index.store.importing import import_files
 
-pytest_plugins = ["tests.standin.fixtures"]
+pytest_plugins = ["tests.standin.fixtures", "tests.bot_fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

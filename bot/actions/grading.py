@@ -1,0 +1,127 @@
+"""Hold seenit's comments against what happened afterwards."""
+
+import time
+from collections import Counter, defaultdict
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.actions.log import ActionLog
+from bot.actions.model import DAY, TRIAGE, Action
+from bot.github.client import connect
+from bot.github.comments import thumbs_on
+from bot.github.errors import UnavailableError
+from bot.workspace import Workspace
+from index.links.chain import follow_links
+from index.links.model import KnownLink
+from index.links.resolve import resolve_links
+from index.store.store import Store
+from index.threads.model import Thread
+from index.threads.refs import Ref
+
+Grade = Literal["hit", "false_alarm", "unknown"]
+
+_REACTIONS_WITHIN = 30 * DAY
+_MOST_POLLED = 200
+_SURE = ("correction", "record", "stated")
+
+
+class Graded(Struct, frozen=True, kw_only=True):
+    url: str
+    repo: str
+    posted_at: datetime
+    grade: Grade
+    reason: str
+
+
+class Week(Struct, frozen=True, kw_only=True):
+    start: date  # a Monday
+    comments: int
+    hits: int
+    false_alarms: int
+
+
+def graded_comments(workspace: Workspace) -> list[Graded]:
+    """Oldest first. Grades are worked out afresh, so that they follow the threads."""
+    store = workspace.store
+    posted = [action for action in ActionLog(store.engine).sent() if action.slot == TRIAGE and action.posted_at]
+    graded = []
+    for action in posted:
+        if thread := store.get(action.thread):
+            grade, reason = _grade(action, thread, store)
+            posted_at = datetime.fromtimestamp(action.posted_at or 0, UTC)
+            url = f"{thread.url}#issuecomment-{action.comment_id}"
+            graded.append(Graded(url=url, repo=thread.repo, posted_at=posted_at, grade=grade, reason=reason))
+    return sorted(graded, key=lambda comment: comment.posted_at)
+
+
+def by_week(graded: list[Graded]) -> list[Week]:
+    """Every week from the first comment to the last, empty ones too."""
+    weeks: defaultdict[date, Counter[Grade]] = defaultdict(Counter)
+    for comment in graded:
+        weeks[comment.posted_at.date() - timedelta(days=comment.posted_at.weekday())][comment.grade] += 1
+    if not weeks:
+        return []
+    starts = [min(weeks) + timedelta(days=days) for days in range(0, (max(weeks) - min(weeks)).days + 1, 7)]
+    return [
+        Week(start=day, comments=weeks[day].total(), hits=weeks[day]["hit"], false_alarms=weeks[day]["false_alarm"])
+        for day in starts
+    ]
+
+
+def poll_reactions(workspace: Workspace) -> None:
+    log, github = ActionLog(workspace.store.engine), connect(workspace.settings)
+    recent = [
+        (action.key, action.comment_id)
+        for action in log.sent()
+        if action.slot == TRIAGE and action.comment_id and (action.posted_at or 0) > time.time() - _REACTIONS_WITHIN
+    ]
+    for key, comment_id in recent[-_MOST_POLLED:]:
+        with suppress(UnavailableError):
+            up, down = thumbs_on(github, key.thread.repo, comment_id)
+            log.change(key, partial(replace, thumbs_up=up, thumbs_down=down))
+
+
+def _grade(action: Action, thread: Thread, store: Store) -> tuple[Grade, str]:
+    if any(correction.kind == "wrong" for correction in thread.corrections):
+        return "false_alarm", "someone replied that it was wrong"
+    if outcome := _by_outcome(action, thread, store):
+        return outcome
+    if action.thumbs_up != action.thumbs_down:
+        return ("hit", "thumbs up") if action.thumbs_up > action.thumbs_down else ("false_alarm", "thumbs down")
+    return "unknown", "still open" if thread.state == "open" else "closed without a link that bears on it"
+
+
+def _by_outcome(action: Action, thread: Thread, store: Store) -> tuple[Grade, str] | None:
+    claims = action.posted_claims
+    owners = [correction.owner for correction in thread.corrections if correction.kind == "owner"]
+    if claims.owner and owners:
+        return "hit" if owners[-1] == claims.owner else "false_alarm", f"a maintainer named {owners[-1]} as the owner"
+    links = [link for link in _links_of(thread.ref, store) if _settles(link, thread)]
+    originals = {link.ref for link in links if link.role == "duplicate"}
+    fixes = {link.ref for link in links if link.role == "fix"}
+    # A cited issue that ended at the same original, or with the same fix, was the same bug too.
+    theirs = {link.ref for cited in claims.similar for link in _links_of(cited, store)} if links else set()
+    if originals & {*claims.similar, *theirs}:
+        return "hit", "it was the same bug as a cited issue"
+    if fixes & {*claims.fixes, *theirs}:
+        return "hit", "it was fixed by a change that the comment led to"
+    if claims.owner and links:
+        is_theirs = any(link.ref.repo == claims.owner for link in links)
+        return ("hit", "it was settled in the owner's repository") if is_theirs else ("false_alarm", "it belonged here")
+    if (originals and claims.similar) or (fixes and (claims.sure_of_duplicate or claims.fixes)):
+        return "false_alarm", "it was traced to something else"
+    return None
+
+
+def _links_of(ref: Ref, store: Store) -> list[KnownLink]:
+    return [*(link for link in resolve_links(ref, store) if link.role == "duplicate"), *follow_links(ref, store)]
+
+
+def _settles(link: KnownLink, thread: Thread) -> bool:
+    is_final = link.basis == "correction" or (thread.state == "closed" and link.basis in _SURE)
+    return is_final and link.direction == "subject" and link.role in ("duplicate", "fix")

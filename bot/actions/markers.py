@@ -1,0 +1,32 @@
+"""The hidden last line by which seenit finds its own comment again."""
+
+import re
+
+from bot.actions.model import Action
+from bot.github.client import connect
+from bot.github.errors import GoneError
+from bot.settings import Settings
+from index.threads.model import Comment
+from index.threads.voices import OWN_MARKER
+
+_MARKER = re.compile(rf"{OWN_MARKER} (\S+) (\w+) -->")
+
+
+def marked(text: str, action: Action) -> str:
+    return f"{text}\n\n{OWN_MARKER} {action.slot} {action.nonce} -->"
+
+
+def nonce_in(comment: Comment, slot: str) -> str | None:
+    found = _MARKER.fullmatch(comment.body.rstrip().rpartition("\n")[2])
+    return found[2] if found and found[1] == slot else None
+
+
+def is_own(settings: Settings, comment: Comment, action: Action) -> bool:
+    """Anyone can write a marker. It is ours with our login, or with a nonce that nobody knew before we posted it."""
+    nonce = nonce_in(comment, action.slot)
+    if nonce is None or nonce == action.nonce or not settings.has_credentials:
+        return nonce == action.nonce
+    try:
+        return comment.author.lower() == connect(settings).login.lower()
+    except GoneError:  # GitHub will not say who we are
+        return False

@@ -1,0 +1,61 @@
+"""Approve, edit or reject drafts. The command line and the pages both come here."""
+
+import time
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from bot.actions.log import ActionLog
+from bot.actions.model import Action, Key
+from bot.github.comments import MAX_COMMENT_CHARS
+from bot.workspace import Workspace
+from index.errors import BadInputError, NotFoundError
+from index.threads.fields import text_of
+from index.threads.refs import Ref
+
+
+def drafts(workspace: Workspace) -> list[Action]:
+    return ActionLog(workspace.store.engine).in_state("draft")
+
+
+def approve(workspace: Workspace, thread: Ref, by: str, *, version: str | None = None) -> Action:
+    """A running server posts it within a second. `version` is that of the draft that was read."""
+    now = time.time()
+    return _change_draft(
+        workspace,
+        thread,
+        version,
+        lambda draft: replace(draft, state="due", decided_by=by, decided_at=now, wanted_since=now),
+    )
+
+
+def edit(workspace: Workspace, thread: Ref, body: str, *, version: str | None = None) -> Action:
+    """It stays a draft. A maintainer's words are posted as they are written."""
+    text = text_of(body, "body").strip()
+    if not 0 < len(text) <= MAX_COMMENT_CHARS:
+        raise BadInputError(f"A comment needs 1 to {MAX_COMMENT_CHARS:,} characters. To post nothing, reject it.")
+    return _change_draft(workspace, thread, version, lambda draft: replace(draft, body=text))
+
+
+def reject(workspace: Workspace, thread: Ref, by: str, *, version: str | None = None) -> Action:
+    """No further draft is made for this issue."""
+    return _change_draft(
+        workspace,
+        thread,
+        version,
+        lambda draft: replace(draft, state="rejected", decided_by=by, decided_at=time.time()),
+    )
+
+
+def _change_draft(workspace: Workspace, thread: Ref, version: str | None, change: Callable[[Action], Action]) -> Action:
+    def checked(action: Action) -> Action | None:
+        if action.state != "draft":
+            return None
+        if version not in (None, action.version):
+            raise BadInputError(f"The draft for {thread} changed after you read it. Read it again.")
+        return change(action)
+
+    key = Key(replace(thread, repo=workspace.store.canonical_repo(thread.repo)))
+    if thread.kind == "thread" and (changed := ActionLog(workspace.store.engine).change(key, checked)):
+        return changed
+    raise NotFoundError(f"No draft waits for {thread}. `seenit review` lists those that do.")

@@ -1,0 +1,166 @@
+"""Carry out due actions on GitHub: within its limits, and never twice.
+
+A POST is recorded before it is sent, and the action is then left alone for longer than the POST can take. Whoever
+takes it up next, after a time-out or a crash, first looks for the comment, and sends nothing until it could look.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from bot.actions.conduct import may_write
+from bot.actions.log import ActionLog
+from bot.actions.markers import is_own, marked, nonce_in
+from bot.actions.model import DAY, Action, State
+from bot.github import errors
+from bot.github.client import GitHub, connect
+from bot.github.comments import create_comment, edit_comment, list_comments
+from bot.render.text import one_line
+from bot.workspace import Workspace
+from index.store.facts import Facts
+from index.threads.model import Comment
+
+WITHDRAWN = "<sub>seenit withdrew this comment.</sub>"
+_TOO_LATE = 3 * DAY
+_MOST_REFUSALS = 9  # about a quarter of an hour, in which a permission may be granted
+_LONGEST_WAIT = 300
+_log = logging.getLogger(__name__)
+
+
+class Writer:
+    def __init__(self, workspace: Workspace, *, log_is_durable: bool = True) -> None:
+        """A log that is not durable, as in a workflow run, cannot vouch that nothing was posted before."""
+        self._workspace = workspace
+        self._log = ActionLog(workspace.store.engine)
+        self._pauses = Facts(workspace.store.engine, "pause", float)
+        self._log_is_durable = log_is_durable
+        self._timeout = workspace.settings.write_timeout
+
+    @property
+    def _github(self) -> GitHub:
+        return connect(self._workspace.settings)
+
+    def write_due(self) -> Iterator[Action]:
+        """Try each due action once, and yield it as it then stands."""
+        for action in self._log.due(time.time()):
+            if done := self.write(action):
+                yield done
+
+    def write(self, action: Action) -> Action | None:
+        """None if it has to wait its turn, or someone else has it."""
+        if self._must_wait(action) or not (held := self._log.change(action.key, self._hold)):
+            return None
+        try:
+            return self._carry_out(held)
+        except errors.UnavailableError as error:
+            return self._close(held, "ended", str(error))
+        except errors.GitHubError as error:
+            return self._put_off(held, error)
+        except Exception as error:  # one action that cannot be done must not stop the rest
+            _log.exception("Could not write to %s", held.thread)
+            return self._put_off(held, errors.GitHubError(f"{type(error).__name__}; see the server's log."))
+
+    def _must_wait(self, action: Action) -> bool:
+        now, settings = time.time(), self._workspace.settings
+        return now < (self._pauses.get("writes") or 0) or (
+            action.comment_id is None
+            and (
+                self._log.sent_since(now - 60) >= settings.writes_per_minute
+                or self._log.sent_since(now - 3600) >= settings.writes_per_hour
+            )
+        )
+
+    def _hold(self, action: Action) -> Action | None:
+        now = time.time()
+        return replace(action, due_at=now + self._timeout) if action.state == "due" and action.due_at <= now else None
+
+    def _carry_out(self, held: Action) -> Action | None:
+        if not may_write(self._workspace, held):
+            return self._close(held, "silent", "The repository's mode no longer allows it.")
+        text = marked(held.body or WITHDRAWN, held)
+        existing = None if held.comment_id else self._find_own_comment(held)
+        if comment_id := held.comment_id or (existing and existing.id):
+            if not existing or existing.body.rpartition("\n")[0] != text.rpartition("\n")[0]:
+                edit_comment(self._github, held.thread.repo, comment_id, text, self._timeout)
+            return self._record(held, comment_id)
+        if held.body is None:
+            return self._close(held, "silent", None)
+        if time.time() - held.wanted_since > _TOO_LATE:
+            return self._close(held, "failed", f"Not posted within {_TOO_LATE // DAY} days. {held.error or ''}")
+        return self._post(held, text)
+
+    def _find_own_comment(self, action: Action) -> Comment | None:
+        try:
+            listed = list_comments(self._github, action.thread)
+            return next((comment for comment in listed if is_own(self._workspace.settings, comment, action)), None)
+        except (errors.RateLimitedError, errors.CredentialsError):
+            raise
+        except errors.GitHubError:
+            thread = self._workspace.store.get(action.thread)
+            seen_marker = thread and any(nonce_in(comment, action.slot) for comment in thread.comments)
+            if action.sent_at or seen_marker or not self._log_is_durable:
+                raise
+            return None  # nothing was ever sent, so there is nothing to double
+
+    def _post(self, held: Action, text: str) -> Action | None:
+        def announce(current: Action) -> Action | None:
+            if (current.state, current.due_at, current.body) != ("due", held.due_at, held.body):
+                return None
+            return replace(current, sent_at=time.time(), due_at=time.time() + 2 * self._timeout)
+
+        if not (sending := self._log.change(held.key, announce)):
+            return None
+        try:
+            return self._record(sending, create_comment(self._github, held.thread, text, self._timeout))
+        except errors.TransientError as error:
+            # An answer, even a 502, ends the request soon. Without one it may still be on its way.
+            return self._put_off(sending, error, self._timeout / 3 if error.status else sending.due_at - time.time())
+        except errors.GitHubError as error:
+            self._log.change(held.key, lambda current: replace(current, sent_at=held.sent_at))
+            if isinstance(error, errors.UnavailableError):
+                raise
+            return self._put_off(sending, error)
+
+    def _record(self, written: Action, comment_id: str) -> Action | None:
+        def posted(current: Action) -> Action:
+            now = time.time()
+            return replace(
+                current,
+                state="posted" if (current.state, current.body) == ("due", written.body) else current.state,
+                comment_id=comment_id,
+                sent_at=current.sent_at or now,
+                posted_at=current.posted_at or now,
+                posted_claims=written.claims if written.body else current.posted_claims,
+                due_at=now,
+                tries=0,
+                error=None,
+            )
+
+        return self._log.change(written.key, posted)
+
+    def _put_off(self, held: Action, error: errors.GitHubError, least_wait: float = 0) -> Action | None:
+        wait = max(least_wait, min(2**held.tries, _LONGEST_WAIT))
+        if isinstance(error, errors.RateLimitedError):
+            wait = max(wait, error.wait)
+            self._pauses.put("writes", time.time() + wait)  # pressing on risks a ban
+        elif held.tries >= _MOST_REFUSALS and not isinstance(error, errors.TransientError | errors.CredentialsError):
+            return self._close(held, "failed", str(error))
+
+        def later(current: Action) -> Action:
+            # If someone else has taken it up meanwhile, their POST keeps its time to arrive.
+            due_at = max(time.time() + wait, current.due_at if current.sent_at != held.sent_at else 0)
+            return replace(current, due_at=due_at, tries=current.tries + 1, error=one_line(str(error), 300))
+
+        return self._log.change(held.key, later)
+
+    def _close(self, held: Action, state: State, reason: str | None) -> Action | None:
+        return self._log.change(
+            held.key,
+            lambda current: (
+                replace(current, state=state, error=reason and one_line(reason, 300))
+                if current.body == held.body
+                else None
+            ),
+        )

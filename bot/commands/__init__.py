@@ -1,0 +1,1 @@
+"""Slash commands, a file each. `answer` runs them."""

@@ -1,0 +1,19 @@
+"""`/seenit help`, and so the list of all commands."""
+
+from bot.commands import duplicate, everything, fixed_by, fixes, owner, search, similar, stop, why, wrong
+from bot.commands.model import Command, Request
+
+WHO = {"anyone": "anyone", "author": "the author and maintainers", "maintainer": "maintainers"}
+
+
+def reply(_request: Request, _words: str) -> str:
+    rows = (f"| {command.usage} | {command.summary} | {WHO[command.who]} |" for command in COMMANDS)
+    return "\n".join(["| Command | What it does | For |", "|---|---|---|", *rows])
+
+
+COMMANDS = (
+    *(module.COMMAND for module in (everything, similar, owner, fixes, search, why)),
+    Command("help", "this list", reply),
+    *(module.COMMAND for module in (wrong, stop, duplicate, fixed_by)),
+    owner.CORRECTION,
+)

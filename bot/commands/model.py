@@ -1,0 +1,82 @@
+"""What a command is, and what it is given."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from bot.actions.conduct import unmentionable_repos
+from bot.github.access import is_maintainer
+from bot.github.client import connect
+from bot.render.comment import short_name
+from bot.render.text import code, link
+from bot.triage.model import Triage
+from bot.triage.report import report_of
+from bot.triage.triage import triage
+from bot.workspace import Workspace
+from index.links.mentions import mentioned_refs
+from index.threads.model import Comment, Correction, Thread
+from index.threads.refs import Ref, parse_ref
+
+
+class UsageError(Exception):
+    """Its message is the reply, in Markdown."""
+
+
+class Request:
+    """One comment that addresses seenit."""
+
+    def __init__(self, workspace: Workspace, thread: Thread, comment: Comment) -> None:
+        self.workspace = workspace
+        self.thread = thread
+        self.comment = comment
+
+    @cached_property
+    def hidden(self) -> set[str]:
+        return unmentionable_repos(self.workspace, self.thread.repo)
+
+    @cached_property
+    def result(self) -> Triage:
+        return triage(self.workspace, report_of(self.thread), hidden=self.hidden)
+
+    @cached_property
+    def by_maintainer(self) -> bool:
+        return is_maintainer(connect(self.workspace.settings), self.thread.repo, self.comment.author)
+
+    def correction(
+        self,
+        kind: Literal["duplicate", "fixed-by", "owner", "wrong", "stop"],
+        *,
+        target: Ref | None = None,
+        owner: str | None = None,
+    ) -> Correction:
+        said = self.comment
+        return Correction(kind=kind, by=said.author, at=said.created_at, target=target, owner=owner, comment_id=said.id)
+
+    def named_in(self, words: str) -> Ref:
+        """The one other thread or commit that `words` name."""
+        written = f"#{words}" if words.isdigit() and len(words) < 7 else words
+        refs = {ref} if (ref := parse_ref(written)) else mentioned_refs(written, self.thread.repo)
+        if len(refs) != 1:
+            problem = f"{code(words)} does not name exactly one thing." if words else "That needs a target."
+            raise UsageError(f"{problem} Write `#123`, `owner/repo#123` or a link after the command.")
+        (ref,) = refs
+        ref = Ref(self.workspace.store.canonical_repo(ref.repo), ref.id, ref.kind)
+        if ref == self.thread.ref:
+            raise UsageError("That is this thread itself.")
+        return ref
+
+    def cite(self, ref: Ref, url: str | None = None) -> str:
+        return link(short_name(ref, self.workspace.projects), url or ref.url())
+
+
+class Command(NamedTuple):
+    name: str
+    summary: str
+    reply: Callable[[Request, str], str]  # given the words after the name
+    argument: str = ""
+    who: Literal["anyone", "author", "maintainer"] = "anyone"  # "author" takes in maintainers
+    teach: Callable[[Request, str], Correction] | None = None
+
+    @property
+    def usage(self) -> str:
+        return f"`{' '.join(filter(None, ['/seenit', self.name, self.argument]))}`"

@@ -1,0 +1,33 @@
+from bot.commands.model import Command, Request, UsageError
+from bot.render.comment import owner_section
+from bot.render.text import code
+from bot.triage.report import checked_repo
+from index.errors import BadInputError
+from index.threads.model import Correction
+
+
+def reply(request: Request, _words: str) -> str:
+    section = owner_section(request.result, request.workspace.projects)
+    return section or "**Owner:** not clear. A crash log with its stack trace would help."
+
+
+def teach(request: Request, words: str) -> Correction:
+    return request.correction("owner", owner=_repo_named(request, words))
+
+
+def confirm(request: Request, words: str) -> str:
+    return f"Noted: this belongs to {code(_repo_named(request, words))}. The issue stays where it is."
+
+
+def _repo_named(request: Request, words: str) -> str:
+    for project in request.workspace.projects:
+        if words.lower() in map(str.lower, (project.name, project.short_name, *project.aliases)):
+            return project.repo
+    try:
+        return request.workspace.store.canonical_repo(checked_repo(words) or "")
+    except BadInputError:
+        raise UsageError(f"{code(words)} is not a repository. Write it as `owner/name`.") from None
+
+
+COMMAND = Command("owner", "whose code it is", reply)
+CORRECTION = Command("owner", "record whose code it is", confirm, "REPO", "maintainer", teach)

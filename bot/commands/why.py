@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+
+from bot.commands import fixes
+from bot.commands.model import Command, Request
+from bot.render.text import code, link, sentence
+
+_MOST_LISTED = 3
+_BASES = {
+    "correction": "a maintainer said so",
+    "record": "GitHub links them",
+    "stated": "someone said so",
+    "guessed": "guessed from the thread",
+    "inferred": "inferred",
+}
+
+
+def reply(request: Request, _words: str) -> str:
+    sections = {
+        "Read from the report": list(_failures(request)) or ["No crash or error log."],
+        "Closest reports": list(_similar(request)) or ["None stored."],
+        "Fixes": list(_fixes(request)) or ["None found."],
+        "Owner": [sentence(request.result.owner.evidence) or "No evidence."],
+    }
+    return "\n\n".join(f"**{title}**\n" + "\n".join(f"- {line}" for line in lines) for title, lines in sections.items())
+
+
+def _failures(request: Request) -> Iterator[str]:
+    reading = request.result.reading
+    for failure in reading.failures[:_MOST_LISTED] if reading else ():
+        callers = ", ".join(map(code, failure.signature.callers[:_MOST_LISTED]))
+        yield f"{failure.kind.capitalize()} {code(failure.message)}{', through ' * bool(callers)}{callers}"
+
+
+def _similar(request: Request) -> Iterator[str]:
+    for issue in request.result.similar[:_MOST_LISTED]:
+        parts = [f"{request.cite(issue.ref, issue.url)}: {issue.verdict}, {issue.score:.0%}."]
+        for label, clauses in (("Matches", issue.matches), ("Differs", issue.differs)):
+            if clauses:
+                parts.append(f"{label}: {sentence('; '.join(clauses))}.")
+        yield " ".join(parts)
+
+
+def _fixes(request: Request) -> Iterator[str]:
+    for fix in fixes.worth_listing(request):
+        basis = link(_BASES[fix.basis], fix.source_url) if fix.source_url else _BASES[fix.basis]
+        subject = link("this issue", fix.via) if request.thread.is_pull and fix.via else request.cite(fix.ref, fix.url)
+        yield f"{subject}: {fix.role}, {fix.score:.0%}, {basis}. {sentence(fix.evidence)}".rstrip()
+
+
+COMMAND = Command("why", "the evidence behind the answers", reply)

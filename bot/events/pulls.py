@@ -1,0 +1,9 @@
+from bot.events.sightings import fetch_the_rest, keep, thread_in
+from bot.workspace import Workspace
+from index.threads.github_json import Json
+
+
+def handle(workspace: Workspace, payload: Json) -> None:
+    thread = keep(workspace, thread_in(workspace, payload, "pull_request"))
+    if thread and payload.get("action") == "closed":
+        fetch_the_rest(workspace, thread.ref)

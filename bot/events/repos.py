@@ -1,0 +1,81 @@
+from functools import partial
+
+from bot.actions.conduct import look_up_visibility, record_visibility
+from bot.actions.decide import withdraw_mentions
+from bot.actions.log import ActionLog
+from bot.events.catch_up import tidy_log
+from bot.events.sightings import reading_payload
+from bot.github.access import present_name
+from bot.github.client import connect
+from bot.github.errors import GitHubError
+from bot.triage.report import checked_repo
+from bot.workspace import Workspace
+from index.store.moves import current_name, forget_repo, note_repo, rename_repo
+from index.threads.github_json import Json
+
+
+def handle(workspace: Workspace, payload: Json) -> None:
+    store, action = workspace.store, payload.get("action")
+    with reading_payload():
+        name, github_id = checked_repo(payload["repository"]["full_name"]) or "", int(payload["repository"]["id"])
+        former = _former_name(name, payload["changes"]) if action in ("renamed", "transferred") else None
+    if action == "deleted":
+        forget_repo(store, current_name(store, name))
+        tidy_log(workspace)
+    elif former:
+        present = _name_on_github(workspace, name, github_id) or _latest_known_name(workspace, former, name)
+        rename_repo(store, current_name(store, former), present)
+        note_repo(store, present, github_id)
+        ActionLog(store.engine).follow_renames(partial(current_name, store))
+
+
+def handle_installation(workspace: Workspace, _payload: Json) -> None:
+    if workspace.settings.has_credentials and (app := connect(workspace.settings).app):
+        app.forget()
+
+
+def note_visibility(workspace: Workspace, payload: Json) -> None:
+    """Private is believed at once. Public may be stale news, so it does not undo private without asking GitHub."""
+    with reading_payload():
+        repository = payload.get("repository") or {}
+        name = checked_repo(repository.get("full_name"))
+        github_id = repository.get("id")
+        private = True if payload.get("action") == "privatized" else repository.get("private")
+    if name is None or not isinstance(private, bool):
+        return
+    store = workspace.store
+    repo = current_name(store, name)
+    info = store.repos.get(repo)
+    is_alias = repo != store.canonical_repo(name)
+    if is_alias and info and info.github_id and isinstance(github_id, int) and github_id != info.github_id:
+        repo, info = note_repo(store, name, github_id), None  # a new repository has taken a former name
+    was_private = bool(info and info.private)
+    if was_private and not private:
+        look_up_visibility(workspace, repo)
+    else:
+        record_visibility(workspace, repo, private=private)
+    if private and (not was_private or payload.get("action") == "privatized"):
+        withdraw_mentions(workspace, f"/{repo}/", except_in=repo)
+
+
+def _former_name(name: str, changes: Json) -> str | None:
+    owner, _, repo = name.partition("/")
+    if "owner" in changes:
+        (previous,) = changes["owner"]["from"].values()  # under "user" or "organization"
+        owner = previous["login"]
+    if "repository" in changes:
+        repo = changes["repository"]["name"]["from"]
+    return checked_repo(f"{owner}/{repo}")
+
+
+def _name_on_github(workspace: Workspace, name: str, github_id: int) -> str | None:
+    """Only GitHub can put several renames in order."""
+    try:
+        return present_name(connect(workspace.settings), name, github_id)
+    except GitHubError:
+        return None
+
+
+def _latest_known_name(workspace: Workspace, former: str, name: str) -> str:
+    later = current_name(workspace.store, name)
+    return name if later == workspace.store.canonical_repo(former) else later  # it may have been renamed back

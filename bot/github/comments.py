@@ -1,0 +1,30 @@
+"""Write comments, and read what is needed to write them once."""
+
+from collections.abc import Iterator
+
+from bot.github.client import GitHub
+from index.threads.github_json import read_comment
+from index.threads.model import Comment
+from index.threads.refs import Ref
+
+MAX_COMMENT_CHARS = 65_000  # GitHub's 65,536, less room for the marker
+
+
+def list_comments(github: GitHub, thread: Ref) -> Iterator[Comment]:
+    """Oldest first."""
+    return map(read_comment, github.items(thread.repo, f"/repos/{thread.repo}/issues/{thread.id}/comments"))
+
+
+def create_comment(github: GitHub, thread: Ref, body: str, timeout: int) -> str:
+    path = f"/repos/{thread.repo}/issues/{thread.id}/comments"
+    return str(github.rest(thread.repo, "POST", path, body={"body": body}, timeout=timeout)["id"])
+
+
+def edit_comment(github: GitHub, repo: str, comment_id: str, body: str, timeout: int) -> None:
+    github.rest(repo, "PATCH", f"/repos/{repo}/issues/comments/{comment_id}", body={"body": body}, timeout=timeout)
+
+
+def thumbs_on(github: GitHub, repo: str, comment_id: str) -> tuple[int, int]:
+    """Up and down. No webhook tells of reactions."""
+    reactions = github.rest(repo, "GET", f"/repos/{repo}/issues/comments/{comment_id}").get("reactions") or {}
+    return reactions.get("+1", 0), reactions.get("-1", 0)

@@ -1,0 +1,123 @@
+"""People at work on the stand-in's tracker. Each deed returns the event that GitHub would send for it."""
+
+from datetime import timedelta
+from itertools import count
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bot.actions.log import ActionLog
+from bot.actions.model import Key
+from bot.actions.writer import Writer
+from bot.events.dispatch import handle
+from bot.workspace import Workspace
+from index.threads.refs import thread_ref
+from index.threads.voices import OWN_MARKER
+from tests.builders import REPO, crash_log, issue
+from tests.standin.routes.comments import add_comment
+from tests.standin.routes.threads import comment_json, issue_json, repo_json
+from tests.standin.world import now
+
+TITLE = "acme-opt crashes while tiling a loop nest"
+OTHER_CRASH = crash_log("buffer was freed while a view is alive", ("freeBuffer", "releaseViews", "BufferPass::run"))
+
+
+class Event(NamedTuple):
+    name: str
+    payload: dict
+
+
+class Tracker:
+    def __init__(self, github):
+        self.github = github
+        self._seconds = count(1)
+
+    def open(self, number, title=TITLE, body=None, *, repo=REPO, **fields):
+        fields = {"created_at": now(), "author": f"reporter{number}"} | fields
+        with self.github.lock:
+            self.github.add(issue(number, title, crash_log() if body is None else body, repo=repo, **fields))
+        return self.event("opened", number, repo=repo)
+
+    def change(self, action, number, *, repo=REPO, **fields):
+        with self.github.lock:
+            before = self.github.thread(repo, number)
+            self.github.edit(repo, number, updated_at=now() + timedelta(seconds=next(self._seconds)), **fields)
+        changes = {name: {"from": getattr(before, name)} for name in ("title", "body") if name in fields}
+        return self.event(action, number, repo=repo, changes=changes)
+
+    def say(self, number, author, body, *, repo=REPO):
+        return self.comment_event("created", number, add_comment(self.github, repo, number, author, body), repo=repo)
+
+    def unsay(self, number, comment_id, *, repo=REPO):
+        comments = self.github.thread(repo, number).comments
+        (gone,) = (comment for comment in comments if comment.id == str(comment_id))
+        self.github.edit(repo, number, comments=tuple(comment for comment in comments if comment is not gone))
+        return self.comment_event("deleted", number, gone, repo=repo)
+
+    def event(self, action, number, *, repo=REPO, **more):
+        found = self.github.repo(repo)
+        thread = issue_json(found, found.threads[number])
+        return Event("issues", {"action": action, "issue": thread, "repository": repo_json(found)} | more)
+
+    def comment_event(self, action, number, comment, *, repo=REPO):
+        said = comment_json(self.github.repo(repo), self.github.thread(repo, number), comment)
+        return Event("issue_comment", self.event(action, number, repo=repo, comment=said).payload)
+
+    def repo_event(self, action, repo, **more):
+        return Event("repository", {"action": action, "repository": repo_json(self.github.repo(repo))} | more)
+
+    def ours(self, number, *, repo=REPO):
+        """seenit's comments on a thread."""
+        logins = set(self.github.tokens.values())
+        comments = self.github.thread(repo, number).comments
+        return [comment for comment in comments if comment.author in logins and OWN_MARKER in comment.body]
+
+    def said(self, number, *, repo=REPO):
+        return [comment.body for comment in self.ours(number, repo=repo)]
+
+
+class Bot:
+    """The handlers and the writer in the test's own process, without the server."""
+
+    def __init__(self, settings, modes=None):
+        self.settings = replace(settings, write_timeout=1)
+        self.configure(modes or {REPO: "auto"})
+
+    def configure(self, modes, extra="", **settings):
+        write_config(self.settings.home, modes, extra)
+        self.workspace = Workspace(replace(self.settings, **settings))
+
+    def hear(self, *events):
+        for event in events:
+            handle(self.workspace, *event)
+
+    def write(self):
+        return list(Writer(self.workspace).write_due())
+
+    def write_until_done(self):
+        """As the server would, but without waiting for each retry's time to come."""
+        for _ in range(20):
+            for action in self.log.in_state("due"):
+                self.log.change(action.key, lambda action: replace(action, due_at=0))
+            self.write()
+
+    @property
+    def log(self):
+        return ActionLog(self.workspace.store.engine)
+
+    def action(self, number, *, repo=REPO):
+        return self.log.get(Key(thread_ref(repo, number)))
+
+    def stored(self, number, *, repo=REPO):
+        return self.workspace.store.get(thread_ref(repo, number))
+
+    def serve(self, *events):
+        for event in events:
+            self.hear(event)
+            self.write()
+
+
+def write_config(home, modes, extra=""):
+    home.mkdir(parents=True, exist_ok=True)
+    repos = "".join(f'[repos."{repo}"]\nmode = "{mode}"\n' for repo, mode in modes.items())
+    (home / "seenit.toml").write_text(f"{extra}\n{repos}")
