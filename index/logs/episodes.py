@@ -50,7 +50,7 @@ class EpisodeReader:
         whole = "\n".join(line.text for line in self._lines)
         possible = [candidate for candidate in formats() if candidate.cue in whole]
         for at, line in enumerate(self._lines):
-            if line.role != "text" or not line.text:
+            if line.role in ("fence", "log") or not line.text:
                 continue
             if frame := parse_frame(self._unwrapped(at)):
                 line.role = "log"

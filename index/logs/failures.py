@@ -81,7 +81,7 @@ def _failure(episode: Episode, projects: Projects) -> Failure:
         signature=Signature(
             kind=kind,
             message=message,
-            generic=is_carrier or _is_generic(kind, message, origin),
+            generic=is_carrier or (_is_generic(kind, message, origin) and " " not in headline.remark),
             file=base_name(origin.path) if origin else "",
             callers=_callers(origin, frames, has_parameters="(" in headline.function),
             pass_name=pass_name,

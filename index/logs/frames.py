@@ -20,14 +20,13 @@ _NUMBERED = (
     rf"(?P<number>\d+)\s+(?P<module>\S+)\s+{_HEX}\b\s*(?P<rest>.*)",  # LLVM without a symbolizer, macOS
     rf"{_HEX},? \(?(?P<module>[^(]+)\({_HEX}\) \+ {_HEX} byte\(s\)(?:, (?P<rest>.*))?",  # Windows without symbols
     rf"{_HEX} \({_HEX}(?: {_HEX})*\),? ?(?P<rest>.*)",  # Windows, older
-    rf"(?P<number>\d+) +{_HEX} (?P<rest>.*::.*)",  # with the module cut out
+    rf"(?P<number>\d+) +{_HEX} (?=.*::)(?P<rest>.*)",  # with the module cut out
     rf"{_HEX} in (?P<rest>.* \(.*)",  # where gdb stopped
 )
+_LOOKS_LIKE_A_CALL = r"(?=<signal|\w+::|(?>.*? \().*(?:\) at |\) from |=|\(\)$))"  # `#3` may also be an issue
 _LLDB = rf"(?:\* )?frame #(?P<number>\d+): (?:{_HEX} ?)?(?:(?P<module>[^`\s]+)`)?(?P<rest>.*)"
 _BY_START = {
-    "#": (
-        rf"#(?P<number>\d+)\s+(?:{_HEX}\b\s*(?:in )?|(?=<signal|\w+::|.* \(.*(?:\) at |\) from |=|\(\)$)))(?P<rest>.*)",
-    ),
+    "#": (rf"#(?P<number>\d+)\s++(?:{_HEX}\b\s*(?:in )?|{_LOOKS_LIKE_A_CALL})(?P<rest>.*)",),
     "f": (_LLDB,),
     "*": (_LLDB,),
     "@": (rf"@\s+{_HEX}\s+(?:\d+\s+|\(unknown\)\s+)?(?P<rest>.*)",),  # absl
@@ -37,7 +36,7 @@ _BY_START = {
 }
 _BACKTRACE = rf"(?:--- )?(?P<module>[^\s(]+)\((?P<rest>[^\s+()]*(?:\+{_HEX})?)\) ?\[{_HEX}\]"  # backtrace(3)
 _VISUAL_STUDIO = r">?\s*(?P<module>[\w.+-]+\.(?:exe|dll))!(?P<rest>.+?)(?: Line \d+(?: \((?P<path>[^()]+):\d+\))?.*)?$"
-_TT_METAL = r"--- (?P<rest>[^(]*::.*\).*)"
+_TT_METAL = r"--- (?=[^(]*::)(?=.*\))(?P<rest>.*)"
 
 
 class RawFrame(Struct, frozen=True, gc=False):
@@ -98,7 +97,7 @@ def judge_frame(raw: RawFrame, projects: Projects) -> Frame:
     function = function_name(raw.function)
     path = raw.path.replace("\\", "/")
     skipped = _skip_reason(function, path, raw.module)
-    if raw.far:
+    if raw.far and function:
         return Frame(function, path, raw.module, None, "only the nearest exported name")
     located = projects.locate(path) if path else None
     return Frame(function, path, raw.module, located[0] if located else projects.of_function(function), skipped)

@@ -1,5 +1,6 @@
 """Finds the line that announces a failure, by the formats in rules/formats.toml."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -13,7 +14,10 @@ MAX_MESSAGE = 1000
 MAX_WRAPPED_LINES = 4
 MAX_VERIFIER_LINES = 12
 
-_LOCATION = r"(?<![^\s`'\"(])((?:[A-Za-z]:)?[^\s:`'\"(]++)(?::\d+|\(\d+(?:,\d+)?\))(?::\d+)?(?:: \d+:\d+)?[:\] ]"
+_LOCATION = (
+    r"""(?<![^\s`'"(])((?:[A-Za-z]:)?(?=[^\s:`'"(]*?[./\\<])[^\s:`'"(]++)"""  # a path, not a time of day
+    r"(?::\d+|\(\d+(?:,\d+)?\))(?::\d+)?(?:: \d+:\d+)?[:\] ]"
+)
 _TOOL = r"(?<![^\s`])([\w./\\+-]++): $"
 _EXCEPTION = r"(?:FAILED \S+ - |SystemExit: )?(?:\w+\.)*([A-Z]\w*(?:Error|Exception)(?:: .+|$)|Exception: .+)"
 _STATUS = r"\b((?:[A-Z]++_)*[A-Z]{4,}+; [^;]+)"
@@ -103,12 +107,15 @@ def _with_wrapped_start(before: str, lines: list[Line], at: int) -> str:
 def _read_location(before: str) -> tuple[str, str, str]:
     """The tool, path and function in what stands before a message."""
     location = regex(_LOCATION).search(f"{before} ")
-    if not location or not regex(r"[./\\<]").search(location[1]):
-        tool = regex(r"([\w./\\+-]+): (?:fatal )?(?:error: )?$").match(before)
-        return tool_name(tool[1]) if tool and tool[1] != "error" else "", "", ""
-    tool = regex(_TOOL).search(before, 0, location.start())
+    if not location:
+        return _tool_in(regex(r"([\w./\\+-]++): (?:fatal )?(?:error: )?$").match(before)), "", ""
     function = before[location.end() :].strip()
-    return tool_name(tool[1]) if tool else "", location[1], function[:-1] if function.endswith(":") else ""
+    tool = _tool_in(regex(_TOOL).search(before, 0, location.start()))
+    return tool, location[1], function[:-1] if function.endswith(":") else ""
+
+
+def _tool_in(label: re.Match[str] | None) -> str:
+    return tool_name(label[1]) if label and not label[1].lower().endswith(("error", "exception", "exit")) else ""
 
 
 def _message(candidate: Format, matched: str, lines: list[Line], at: int, start: int) -> str | None:
@@ -123,7 +130,8 @@ def _message(candidate: Format, matched: str, lines: list[Line], at: int, start:
         case "previous":
             if start or not at or lines[at - 1].role == "fence":
                 return text[:start].rpartition(": ")[2].strip("`\"' ")
-            return _take(lines[at - 1]) if lines[at - 1].fenced == lines[at].fenced else ""
+            previous = lines[at - 1]
+            return _take(previous) if previous.role == "text" and previous.fenced == lines[at].fenced else ""
         case "next":
             return matched or (_take(following[0]) if following else "")
         case "info":
@@ -164,5 +172,5 @@ def _verifier_message(lines: list[Line], at: int) -> str:
 
 
 def _take(line: Line) -> str:
-    line.role = "log"
+    line.role = "message"
     return line.text

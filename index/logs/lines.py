@@ -26,7 +26,8 @@ class Line(Struct, gc=False):
     indented: bool = False
     fenced: bool = False
     quoted: bool = False
-    role: Literal["text", "fence", "log"] = "text"  # the readers mark the lines that they take
+    # The readers mark the lines that they take. A `message` belongs to a neighbour, but may hold a failure too.
+    role: Literal["text", "fence", "log", "message"] = "text"
 
 
 def split_lines(text: str) -> list[Line]:

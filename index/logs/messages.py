@@ -7,6 +7,7 @@ MAX_NORMALISED = 240
 MIN_SYMBOL = 6  # a shorter missing name is from someone's test program, not from an API
 
 _NUMBER = r"\b0x[0-9a-fA-F]+\b|(?<![\w.])-?\d+(?:\.\d+)?(?:e[+-]?\d+)?u?\b"
+_VALUE_NAME = r"(?:\bt\d++|\b0x[0-9a-f]{7,}+)\b(?::\d*)?,?|%\d+|\[(?:ORD|ID)=\d+\]| \(in function: .*"
 _PATH = r"(?<![\w.~/\\-])(?:[A-Za-z]:)?[\w.~-]*+(?:[/\\][\w.+-]++){2,}+"
 _QUOTED = r"""`[^`']*+'(?!\w)|`[^`]*+`|(?<!\w)'[^']*+'|"[^"]*+\""""
 _OP = r"[a-z_]\w*\.[A-Za-z_][\w.]*"
@@ -26,7 +27,7 @@ def normalise(kind: str, message: str) -> str:
             message = _without_values(message)
         message = regex(_PATH).sub("PATH", message)
         message = regex(r"\b(tensor|memref|vector)<[^ ]*").sub(r"\1", message)
-        message = regex(r"\bt\d+\b:?|\b0x[0-9a-f]+:|%\d+|\[(?:ORD|ID)=\d+\]| \(in function: .*").sub("", message)
+        message = regex(_VALUE_NAME).sub("", message)
         message = regex(_NUMBER).sub("N", message)
     return " ".join(message.split()).rstrip(".!:,`")[:MAX_NORMALISED]
 

@@ -29,7 +29,9 @@ def function_name(printed: str) -> str:
     if name.startswith(("vtable for", "typeinfo ", "<signal", "<module>")):
         return name[:MAX_NAME]
     if name.startswith("<") and (implementation := regex(r"<&?(?:mut |dyn )?([\w:]+)").match(name)):
-        name = implementation[1] + without_brackets(name) if ">::" in name else ""  # Rust's <Type as Trait>::method
+        name = (
+            implementation[1] + without_brackets(name) if ">::" in name and "<lambda" not in name else ""
+        )  # Rust's <Type as Trait>::method
     operator = regex(_OPERATOR).search(name) if "operator" in name else None
     if operator:
         name = regex(_OPERATOR).sub("operator", name)

@@ -38,7 +38,7 @@ def sort_text(lines: list[Line], skipped: Counter[str]) -> tuple[str, str]:
         if line.role == "fence" or not text:
             in_output = False
             block_lines = block_lines if line.fenced and line.role != "fence" else 0
-        elif line.role == "log":
+        elif line.role != "text":
             in_output = True
         elif not line.fenced and (in_comment or text.startswith("<!--")):
             in_comment = "-->" not in text

@@ -1,0 +1,98 @@
+"""Stresses the log reader and the owner decision.
+
+python benchmarks/fuzz_logs.py scale                   # time on huge and hostile inputs, at two sizes
+python benchmarks/fuzz_logs.py -max_total_time=120     # coverage-guided fuzzing; needs `pip install atheris`
+"""
+
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+SNAPSHOTS = Path(__file__).parents[1] / "tests/logs/snapshots"
+CRASH = "\n\nopt: Loads.cpp:5: void llvm::hoistLoads(): Assertion `Depth < MaxDepth' failed.\n"
+MEGABYTE = 1_000_000
+
+
+def repeated(piece: str) -> Callable[[int], str]:
+    return lambda size: piece * (size // len(piece))
+
+
+def numbered(line: str) -> Callable[[int], str]:
+    return lambda size: "".join(line.replace("NUMBER", str(number)) for number in range(size // len(line)))
+
+
+HUGE_INPUTS = {
+    "build log": numbered("[NUMBER/90000] Building CXX object lib/Target/CMakeFiles/Target.dir/FileNUMBER.cpp.o\n"),
+    "errors": numbered("lib/FileNUMBER.cpp:12:3: error: use of undeclared identifier 'symbolNUMBER'\n"),
+    "frames": numbered(
+        "#NUMBER 0x0000000000401000 clang::Sema::CheckNUMBER(clang::Expr*) (/usr/bin/clang-20+0x1000)\n"
+    ),
+    "one line": repeated("word "),
+    "unbalanced <": repeated("#1 0x0000000000401000 f" + "<" * 3000 + "\n"),
+    "short lines": repeated("a b\n"),
+}
+
+
+def logs() -> list[str]:
+    return [path.read_text(encoding="utf-8").partition("======== is")[0] for path in sorted(SNAPSHOTS.glob("*.txt"))]
+
+
+def seconds_to_read(text: str) -> float:
+    from index.logs.read import read_text
+
+    start = time.process_time()
+    failures = read_text(text + CRASH).failures
+    if not any(failure.message == "Depth < MaxDepth" for failure in failures):
+        raise AssertionError(f"the crash was lost after {text[:80]!r}")
+    return time.process_time() - start
+
+
+def stutters(length: int) -> list[str]:
+    """Every line of every format with one word or sign in it repeated, which is what makes a pattern backtrack."""
+    lines = {line for log in logs() for line in log.splitlines()[:4]}
+    return sorted(
+        line[: token.start()] + token[0] * (length // len(token[0])) + tail
+        for line in lines
+        for token in list(re.finditer(r"\w+ ?|\W", line))[:40]
+        for tail in ("~", line[token.end() :])
+    )
+
+
+def scale() -> None:
+    for name, make in HUGE_INPUTS.items():
+        small, large = (seconds_to_read(make(size * MEGABYTE)) for size in (1, 10))
+        print(f"{name}: {small:.2f} s for 1 MB, {large:.2f} s for 10 MB")
+    slowest = sorted(((seconds_to_read(line), line) for line in stutters(3700)), reverse=True)
+    print(f"slowest of {len(slowest)} hostile lines at the length limit:")
+    for seconds, line in slowest[:5]:
+        print(f"  {1000 * seconds:.1f} ms: {line[:150]!r}")
+
+
+def fuzz() -> None:
+    import atheris
+
+    with atheris.instrument_imports(include=["index", "bot"]):
+        from bot.triage.owner import decide_owner
+        from index.logs.read import read_text
+        from index.projects.catalog import load_projects
+
+    def check(data: bytes) -> None:
+        title, _, body = data.decode(errors="replace").partition("\0")
+        reading = read_text(body or title, title if body else "")
+        for repo in (None, "llvm/llvm-project", "iree-org/iree", "tenstorrent/tt-xla"):
+            owner = decide_owner(reading, repo, load_projects())
+            assert owner.evidence.count("`") % 2 == 0
+            assert "\n" not in owner.evidence
+
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, log in enumerate(logs()):
+            Path(corpus, str(number)).write_text(log, encoding="utf-8")
+        atheris.Setup([*sys.argv, "-timeout=2", corpus], check)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    scale() if sys.argv[1:] == ["scale"] else fuzz()

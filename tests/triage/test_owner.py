@@ -1,0 +1,218 @@
+import re
+
+import pytest
+
+from bot.triage.owner import decide_owner
+from index.logs.read import read_text
+from index.projects.catalog import load_projects
+
+LLVM, IREE, ONNX = "llvm/llvm-project", "iree-org/iree", "onnx/onnx-mlir"
+TT_MLIR, TT_METAL, TT_XLA = "tenstorrent/tt-mlir", "tenstorrent/tt-metal", "tenstorrent/tt-xla"
+MLIR = "/w/third_party/llvm-project/mlir"
+
+CAST = "llvm::cast<A, B>(B*) /w/llvm/include/llvm/Support/Casting.h:5:1"
+UPSTREAM_HELPER = f"mlir::linalg::peelLoops(int) {MLIR}/lib/Dialect/Linalg/Utils/Peel.cpp:5:1"
+UPSTREAM_PATTERN = f"(anonymous namespace)::FoldDims::matchAndRewrite() {MLIR}/lib/Dialect/Linalg/Fold.cpp:5:1"
+DRIVER = "mlir::PatternApplicator::matchAndRewrite() (/w/lib.so+0x1)"
+IREE_PASS = "mlir::iree_compiler::TilePass::runOnOperation() /w/compiler/src/iree/compiler/Tile.cpp:5:1"
+BACK_END = "llvm::SelectionDAGISel::SelectCodeCommon() /w/llvm/lib/CodeGen/SelectionDAG/ISel.cpp:5:1"
+UNNAMED = "(/w/bin/tool+0x10)"
+
+
+def crash(command, *frames):
+    trace = "".join(f" #{number} 0x0000000000400000 {frame}\n" for number, frame in enumerate(frames))
+    return f"Stack dump:\n0.\tProgram arguments: {command}\n{trace}"
+
+
+def assertion(tool, path, function):
+    return f'{tool}: {path}:9: void {function}(int): Assertion `rank > 0 && "no dimensions"\' failed.\n'
+
+
+def owner(text, filed_in, projects=None, **known):
+    projects = projects or load_projects()
+    return decide_owner(read_text(text, projects=projects), filed_in, projects, **known)
+
+
+def assert_abstains(found, settled_by):
+    assert (found.repo, found.elsewhere) == (None, False)
+    assert settled_by in found.would_settle
+
+
+def test_a_report_without_evidence_stays():
+    found = owner("The docs have a typo.", "Google/IREE")
+    assert (found.repo, found.elsewhere, found.evidence) == (IREE, False, "")
+    assert owner("The docs have a typo.", None).repo is None
+
+
+def test_downstream_code_filed_upstream_is_not_upstream():
+    found = owner(crash("iree-opt a.mlir", CAST, IREE_PASS), LLVM)
+    assert (found.repo, found.elsewhere, found.not_upstream) == (IREE, True, True)
+    assert (found.tracker_url, found.path) == (
+        f"https://github.com/{IREE}/issues",
+        "compiler/src/iree/compiler/Tile.cpp",
+    )
+    assert "`iree-opt`" in found.evidence
+
+
+def test_a_downstream_tool_is_evidence_without_any_frame():
+    assert owner(crash("firtool a.fir", UNNAMED), LLVM).repo == "llvm/circt"
+
+
+def test_an_upstream_pattern_is_upstreams_whoever_ran_it():
+    log = crash("iree-compile a.mlir", CAST, UPSTREAM_HELPER, UPSTREAM_PATTERN, DRIVER, IREE_PASS)
+    found = owner(log, IREE)
+    assert (found.repo, found.elsewhere, found.not_upstream) == (LLVM, True, False)
+    assert found.path == "mlir/lib/Dialect/Linalg/Utils/Peel.cpp"
+    assert [(other.repo, other.elsewhere) for other in (owner(log, LLVM), owner(log, None))] == [(LLVM, False)] * 2
+
+
+def test_template_arguments_do_not_decide():
+    frame = UPSTREAM_PATTERN.replace("FoldDims", "FoldDims<mlir::iree_compiler::PackOp>")
+    assert owner(crash("iree-compile a.mlir", frame), IREE).repo == LLVM
+
+
+def test_an_anonymous_pattern_without_a_path_is_not_sent_upstream():
+    assert not owner(
+        crash("iree-compile a", "(anonymous namespace)::Fold::matchAndRewrite() Fold.cpp:0:0"), IREE
+    ).elsewhere
+
+
+@pytest.mark.parametrize("frame", [UPSTREAM_HELPER, BACK_END])
+def test_upstream_code_may_have_been_fed_bad_input(frame):
+    found = owner(crash("iree-compile a.mlir", frame, IREE_PASS), IREE)
+    assert_abstains(found, "mlir-opt")
+    assert found.failed_in == LLVM
+
+
+def test_a_broken_precondition_is_its_callers():
+    message = assertion("iree-compile", f"{MLIR}/lib/Dialect/Linalg/Utils/Peel.cpp", "mlir::linalg::peelLoops")
+    found = owner(message + crash("iree-compile a.mlir", UPSTREAM_HELPER, IREE_PASS), IREE)
+    assert (found.repo, found.failed_in) == (IREE, LLVM)
+    assert_abstains(owner(message, IREE), "symbolized")
+
+
+def test_an_assertion_in_a_builder_is_the_tools():
+    found = owner(assertion("onnx-mlir", f"{MLIR}/lib/Dialect/SCF/IR/SCF.cpp", "mlir::scf::ForOp::build"), ONNX)
+    assert (found.repo, found.elsewhere, found.failed_in) == (ONNX, False, LLVM)
+
+
+def test_a_crash_at_no_known_place_asks_for_symbols():
+    assert_abstains(owner(crash("iree-compile a.mlir", UNNAMED), IREE), "symbolized")
+
+
+def test_a_stock_reproducer_settles_it_in_either_tracker():
+    log = crash("iree-compile a.mlir", UNNAMED) + "\nReduced:\n\n" + crash("mlir-opt b.mlir", UNNAMED)
+    assert [owner(log, repo).repo for repo in (IREE, LLVM)] == [LLVM, LLVM]
+
+
+@pytest.mark.parametrize("tool", ["llc", "mlir-tblgen"])
+def test_a_stock_tool_on_generated_input_settles_nothing(tool):
+    assert_abstains(owner(crash(f"{tool} model.bc", UNNAMED), ONNX), "input")
+
+
+def test_a_plugin_is_the_reporters_own_code():
+    found = owner(crash("clang -Xclang -load -Xclang ./libCount.so a.c", "Count::visit() (./libCount.so+0x1)"), LLVM)
+    assert (found.repo, found.elsewhere, found.not_upstream, found.tracker_url) == (None, True, True, "")
+    assert_abstains(owner(crash("clang -fpass-plugin=libCount.so a.c", BACK_END), LLVM), "without the plugin")
+
+
+@pytest.mark.parametrize("command", ["opt -load LLVMPolly.so a.ll", "lli -load runtime.so a.ll"])
+def test_not_every_loaded_library_is_an_outside_plugin(command):
+    assert owner(crash(command, UNNAMED), LLVM).repo == LLVM
+
+
+def test_an_unlisted_tool_is_the_reporters_own_code():
+    assert owner(crash("toy-opt a.mlir", UNNAMED), LLVM).not_upstream
+    assert owner(crash("toyc a.toy", "toy::lowerCall() (/w/toyc+0x1)", DRIVER), LLVM).not_upstream
+
+
+def test_a_renamed_compiler_or_a_miscompiled_program_stays():
+    assert owner(crash("mycc a.c", BACK_END), LLVM).repo == LLVM
+    assert owner(crash("./game", "game::drawFrame() (/w/game+0x1)"), LLVM).repo == LLVM
+    compiled = "$ clang -O2 model.cc\n" + assertion("a.out", "/w/tensorflow/core/a.cc", "tensorflow::Run")
+    assert owner(compiled, LLVM).repo == LLVM
+
+
+@pytest.mark.parametrize(
+    ("log", "name", "repo"),
+    [
+        (crash("/opt/rocm-6.1/llvm/bin/clang a.hip", UNNAMED), "ROCm's LLVM", "rocm/llvm-project"),
+        (crash("/ndk/toolchains/llvm/prebuilt/linux/bin/clang a.c", UNNAMED), "the Android NDK", "android/ndk"),
+        (crash("clang a.c", UNNAMED) + "Apple clang version 15.0.0\n", "Apple Clang", None),
+    ],
+)
+def test_a_vendors_build_is_the_vendors_until_a_stock_build_fails_too(log, name, repo):
+    found = owner(log, LLVM)
+    assert (found.name, found.repo, found.not_upstream) == (name, repo, True)
+    assert found.tracker_url
+    assert owner(f"{log}\nIt also crashes with trunk.", LLVM).repo == LLVM
+
+
+def test_a_vendors_tracker_sends_a_stock_crash_upstream():
+    log = crash("/opt/rocm/llvm/bin/clang a.hip", BACK_END)
+    assert owner(log, "ROCm/llvm-project").repo == "rocm/llvm-project"
+    assert owner(log + "\n" + crash("/usr/bin/llc a.ll", BACK_END), "ROCm/llvm-project").repo == LLVM
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        crash("clang --rocm-path=/opt/rocm --target=arm64-apple-darwin a.c", UNNAMED),
+        crash("opt a.ll", UNNAMED) + "Built with Apple clang version 15.0.0\n",
+        crash("/w/emsdk/upstream/bin/wasm-ld a.o", UNNAMED),
+        "LLVM ERROR: out of registers\n" + crash("rustc a.rs", BACK_END),
+    ],
+)
+def test_mentions_of_vendors_and_embedders_move_nothing(log):
+    assert owner(log, LLVM).repo == LLVM
+
+
+def test_a_missing_lowering_is_not_the_dialects_fault():
+    log = "error: failed to legalize operation 'stablehlo.sort'"
+    assert [owner(log, repo).repo for repo in (IREE, TT_MLIR, TT_XLA)] == [IREE, TT_MLIR, TT_MLIR]
+    assert_abstains(owner(log.replace("stablehlo", "torch.aten"), IREE), "torch-mlir-opt")
+
+
+def test_a_downstreams_op_filed_upstream():
+    assert owner("error: 'krnl.load' op expects an index", LLVM).repo == ONNX
+    assert_abstains(owner('It hangs on this.\n```\n%1 = "krnl.load"(%0)\n```', LLVM), "full log")
+
+
+def test_a_runtime_check_in_a_dependency_says_where_it_failed_only():
+    found = owner("TT_FATAL @ /tt-mlir/third_party/tt-metal/src/tt-metal/ttnn/pad.cpp:3: rank <= limit", TT_MLIR)
+    assert (found.repo, found.elsewhere, found.failed_in, found.path) == (None, False, TT_METAL, "ttnn/pad.cpp")
+
+
+def test_a_build_error_after_a_bump_is_the_downstreams():
+    assert owner(f"{MLIR}/include/mlir/IR/A.h:1:1: error: unknown type name 'OldAttribute'", ONNX).repo == ONNX
+
+
+def test_where_a_duplicate_was_fixed_settles_a_doubt_but_not_more():
+    doubt = crash("iree-compile a.mlir", UPSTREAM_HELPER, IREE_PASS)
+    assert [owner(doubt, IREE, fixed_in=repo).repo for repo in (LLVM, IREE, ONNX)] == [LLVM, IREE, None]
+    assert owner(crash("iree-opt a.mlir", IREE_PASS), LLVM, fixed_in=LLVM).repo == IREE
+    assert [owner(crash("opt a.ll", UNNAMED), repo, fixed_in=IREE).repo for repo in (LLVM, None)] == [LLVM, LLVM]
+
+
+def test_a_maintainers_word_wins():
+    found = owner(crash("iree-opt a.mlir", IREE_PASS), LLVM, fixed_in=IREE, corrected="LLVM/llvm-project")
+    assert (found.repo, found.elsewhere) == (LLVM, False)
+
+
+def test_an_unlisted_tracker_may_be_a_fork():
+    assert not owner(crash("clang a.c", BACK_END), "someone/compiler").elsewhere
+
+
+def test_a_users_project_needs_one_file(tmp_path):
+    (tmp_path / "toy.toml").write_text(
+        f'repo = "me/toy"\nname = "Toy"\nshort_name = "toy"\nupstreams = ["{LLVM}"]\ntools = ["toyc"]'
+    )
+    projects = load_projects(tmp_path)
+    assert owner(crash("toyc a.toy", UNNAMED), LLVM, projects).repo == "me/toy"
+    assert owner(crash("toyc a.toy", UPSTREAM_PATTERN), "me/toy", projects).repo == LLVM
+
+
+def test_report_text_stays_inside_code_spans():
+    evidence = owner(crash("opt -load-pass-plugin=a`@someone`<b>#1.so", UNNAMED), LLVM).evidence
+    assert "`a@someone<b>#1.so`" in evidence
+    assert not re.search("[@<#`]", re.sub("`[^`]+`", "", evidence))
