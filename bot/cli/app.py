@@ -1,12 +1,29 @@
 """The list of commands, and what happens when one fails."""
 
+import os
 import sys
+from typing import Annotated
 
 import typer
 
-from bot.cli import action, doctor, import_, init, reindex, replay, review, search, serve, show, status, sync, triage
+from bot.cli import (
+    action,
+    doctor,
+    export,
+    import_,
+    init,
+    reindex,
+    replay,
+    review,
+    search,
+    serve,
+    show,
+    status,
+    sweep,
+    sync,
+    triage,
+)
 from bot.cli.output import fail
-from index.errors import BadInputError, NotFoundError, SeenitError
 
 app = typer.Typer(
     name="seenit",
@@ -16,16 +33,49 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (triage, search, show, import_, init, doctor, sync, replay, reindex, serve, review, status, action):
-    app.add_typer(module.app)
+_PANELS = {
+    "Ask": (triage, search, show, sweep),
+    "Keep the store": (sync, import_, export, reindex),
+    "Run the bot": (init, doctor, serve, review, status, action),
+    "Measure": (replay,),
+}
+for panel, modules in _PANELS.items():
+    for module in modules:
+        for command in module.app.registered_commands:
+            command.rich_help_panel = panel
+        for group in module.app.registered_groups:
+            group.rich_help_panel = panel
+        app.add_typer(module.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"seenit {version('seenit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a title may not fit the locale's encoding
     try:
-        app()
-    except BadInputError as error:
-        sys.exit(fail(str(error), 2))
-    except NotFoundError as error:
-        sys.exit(fail(str(error), 3))
-    except SeenitError as error:
-        sys.exit(fail(str(error), 1))
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except Exception as error:
+        if os.environ.get("SEENIT_DEBUG"):
+            raise
+        from bot.cli.failures import explain, status_of
+
+        sys.stdout = None  # or Python would try the failed output again as it exits
+        sys.exit(1 if isinstance(error, BrokenPipeError) else fail(explain(error), status_of(error)))

@@ -3,28 +3,36 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.output import JsonFlag, print_json, progress
+from bot.cli.output import JsonFlag, embed_waiting, fail, note, print_json, progress
 
 app = typer.Typer()
 
 
 @app.command("import", epilog="Example: seenit import issues.json pulls.jsonl.gz")
-def import_dumps(
+def import_files(
     files: Annotated[list[Path], typer.Argument(help="JSON or JSON Lines, gzipped or not; - for standard input.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Read issues, pull requests and comments from gh's or the REST API's JSON."""
+    """Read issues, pull requests and comments from gh's or the REST API's JSON, or from an export."""
+    from bot.export import import_dumps
+    from bot.render.terminal import counted
     from bot.workspace import Workspace
-    from index.store.importing import import_files
 
     workspace = Workspace()
     with progress("Reading") as advance:
-        summary = import_files(workspace.store, files, advance)
-    with progress("Embedding", len(workspace.index.unembedded())) as advance:
-        workspace.index.fill_vectors(advance=advance)
+        summary = import_dumps(workspace.store, files, advance)
+    for fault in summary.faults:
+        fail(fault, 2)
+    if unnamed := summary.skipped - len(summary.faults):
+        note(f"And {unnamed:,} more.")
+    if summary.threads or summary.changed:
+        embed_waiting(workspace)
     if as_json:
         print_json(summary)
-        return
-    typer.echo(f"Read {summary.threads:,} threads; {summary.changed:,} were new or changed.")
+    else:
+        typer.echo(f"Read {counted(summary.threads, 'thread')}; {summary.changed:,} new or changed.")
     if summary.orphans:
-        typer.echo(f"Left out {summary.orphans:,} comments whose threads are not stored. Import those first.", err=True)
+        note(f"Left out {counted(summary.orphans, 'comment')} on threads that are not stored. Import those first.")
+    if summary.skipped and summary.threads:
+        note("The rest is stored and searchable. Mend what is named above, and import the file again.")
+    raise typer.Exit(2 if summary.skipped else 0)

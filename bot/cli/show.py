@@ -1,3 +1,33 @@
+from typing import Annotated
+
 import typer
 
+from bot.cli.output import JsonFlag, ServerOption, print_json
+
 app = typer.Typer()
+
+
+@app.command("show", epilog="Example: seenit show iree-org/iree#123")
+def show_thread(
+    thread: Annotated[str, typer.Argument(help="A URL or owner/repo#N.")],
+    server: ServerOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a stored thread: its failures, and its fixes, duplicates and other links."""
+    from bot.triage.show import checked_thread, show
+    from bot.workspace import Workspace
+
+    ref = checked_thread(thread)
+    if server:
+        from bot.client import Client
+
+        known = Client(server).show(ref)
+    else:
+        known = show(Workspace(), ref)
+    if as_json:
+        print_json(known)
+        return
+    from bot.render.terminal import Screen
+    from bot.render.terminal_threads import print_known
+
+    print_known(Screen(), known)

@@ -1,51 +1,137 @@
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.output import JsonFlag, print_json
-from index.errors import BadInputError
+from bot.cli.output import JsonFlag, ServerOption, fail, how_to_fill, note, print_json, progress
+from index.errors import BadInputError, NotFoundError
 
 if TYPE_CHECKING:
+    from bot.triage.model import Triage
     from bot.triage.report import Report
     from bot.workspace import Workspace
+    from index.threads.model import Thread
+    from index.threads.refs import Ref
 
 app = typer.Typer()
+
+_NO_ANSWER = {
+    "similar": (),
+    "owner": {"repo": None, "elsewhere": False, "components": ()},
+    "fixes": (),
+    "comment": None,
+}
 
 
 @app.command("triage", epilog="Example: iree-compile model.mlir 2>&1 | seenit triage -")
 def triage_reports(
     source: Annotated[str | None, typer.Argument(help="A file, - for standard input, a URL or owner/repo#N.")] = None,
     repo: Annotated[str | None, typer.Option(help="The tracker that it is, or would be, filed in.")] = None,
+    title: Annotated[str, typer.Option(help="The title of a report that comes from a file.")] = "",
     batch: Annotated[Path | None, typer.Option(help="Lines of JSON: {id, repo, title, body, createdAt}.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show what was read, what was skipped and why.")] = False,
+    server: ServerOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Say who has seen a report, whose code it is and what fixes it. Posts nothing."""
-    from msgspec.structs import replace
-
-    from bot.triage.triage import triage
+    from bot.triage.report import checked_repo
     from bot.workspace import Workspace
 
     if (source is None) == (batch is None):
         raise BadInputError("Name one report (a file, - for standard input, or a URL), or a --batch file.")
-    workspace = Workspace()
-    for report in _batch(batch) if batch else [_report(workspace, source or "")]:
-        result = triage(workspace, report)
-        if as_json:
-            print_json(result if explain else replace(result, reading=None))
-        else:
-            print(result.comment)
+    repo = checked_repo(repo)
+    workspace = None if server else Workspace()
+    show = partial(_print, explain=explain, as_json=as_json)
+    if batch:
+        raise typer.Exit(_run_batch(batch, repo, _asker(workspace, server), show, as_json))
+    report = _report(workspace, source or "", repo, title)
+    show(_asker(workspace, server)(report))
 
 
-def _batch(path: Path) -> Iterator["Report"]:
-    from bot.triage.report import read_report
-    from index.threads.records import read_records
+def _asker(workspace: "Workspace | None", server: str | None) -> Callable[["Report"], "Triage"]:
+    if workspace is None:
+        from bot.client import Client
 
-    for place, record in read_records(path):
-        yield read_report(record)
+        return Client(server or "").triage
+    from bot.triage.triage import triage
+
+    if not workspace.index.snapshot().rows["kind"].any():
+        note(how_to_fill(workspace))
+    return partial(triage, workspace)
 
 
-def _report(workspace: "Workspace", source: str) -> "Report":
-    raise NotImplementedError
+def _print(result: "Triage", *, explain: bool, as_json: bool) -> None:
+    from msgspec.structs import replace
+
+    if as_json:
+        print_json(result if explain else replace(result, reading=None))
+        return
+    from bot.render.terminal import Screen
+    from bot.render.terminal_triage import print_triage
+
+    print_triage(Screen(), result, explain=explain)
+
+
+def _run_batch(
+    path: Path, repo: str | None, ask: Callable[["Report"], "Triage"], show: Callable[["Triage"], None], as_json: bool
+) -> int:
+    """A line that cannot be answered gets an empty result with an `error`, so that the output keeps its order."""
+    from bot.render.text import one_line
+    from bot.triage.batch import Refused, triage_batch
+
+    status = 0
+    with progress("Triaging", hidden=sys.stdout.isatty()) as advance:
+        for result in triage_batch(path, repo, ask):
+            advance(1)
+            if isinstance(result, Refused):
+                status = fail(result.error, 2)
+                if as_json:
+                    print_json({"id": result.id, "error": result.error} | _NO_ANSWER)
+            else:
+                if not as_json:
+                    typer.secho(f"\n── {one_line(str(result.id))} ──", bold=True)
+                show(result)
+    return status
+
+
+def _report(workspace: "Workspace | None", source: str, repo: str | None, title: str) -> "Report":
+    from msgspec.structs import replace
+
+    from bot.triage.report import read_report, report_of
+    from bot.triage.show import checked_thread
+    from index.threads.refs import parse_ref
+
+    if not ("://" in source or (parse_ref(source) and not Path(source).exists())):
+        return read_report({"id": source, "repo": repo, "title": title, "body": _text_of(Path(source), title)})
+    ref = checked_thread(source)
+    if workspace is None:
+        raise BadInputError(f"With --server, triage takes a file or standard input. Try `seenit show {ref}`.")
+    report = report_of(workspace.store.get(ref) or _fetched(workspace, ref))
+    return replace(report, repo=repo or report.repo)
+
+
+def _fetched(workspace: "Workspace", ref: "Ref") -> "Thread":
+    from bot.github.fetch import fetch_thread
+
+    if not workspace.settings.has_credentials:
+        raise NotFoundError(f"{ref} is not stored. To fetch it, set GITHUB_TOKEN (`gh auth token` prints one).")
+    return fetch_thread(workspace, ref)
+
+
+def _text_of(path: Path, title: str) -> str:
+    from bot.triage.report import MAX_REPORT_CHARS
+    from index.threads.records import open_text
+
+    name = "Standard input" if str(path) == "-" else path
+    if str(path) == "-" and sys.stdin.isatty():
+        note("Paste the log, then press Ctrl-D.")
+    with open_text(path, errors="replace") as stream:
+        text = stream.read(MAX_REPORT_CHARS + 1)
+    if len(text) > MAX_REPORT_CHARS:
+        raise BadInputError(f"{name} is over the limit of {MAX_REPORT_CHARS >> 20} MB. Pass its end: tail -c 10M FILE")
+    if not (text.strip() or title):
+        raise BadInputError(f"{name} is empty. Compilers write their crashes to standard error: add 2>&1.")
+    return text

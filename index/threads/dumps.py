@@ -1,6 +1,6 @@
 """Read a dump of issues, pull requests or comments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec import Struct
 from index.errors import BadInputError
 from index.threads.github_json import Json, read_comment, read_thread, ref_of
 from index.threads.model import Comment, Thread
-from index.threads.records import read_records
+from index.threads.records import OnFault, read_records, refuse
 from index.threads.refs import Ref
 
 
@@ -19,17 +19,25 @@ class LooseComment(Struct, frozen=True):
     comment: Comment
 
 
-def read_dump(path: Path) -> Iterator[Thread | LooseComment]:
-    for place, record in read_records(path):
-        try:
-            yield from map(_read_item, record.get("items", [record]))  # the search API wraps its results
-        except BadInputError as error:
-            raise BadInputError(f"{place}: {error}") from None
-        except (AttributeError, KeyError, TypeError) as error:
-            raise BadInputError(f"{place}: not shaped like gh's or GitHub's JSON ({error}).") from None
+ItemReader = Callable[[Json], Thread | LooseComment | None]
 
 
-def _read_item(item: Json) -> Thread | LooseComment:
+def read_item(item: Json) -> Thread | LooseComment:
     if "issue_url" in item and "title" not in item:
         return LooseComment(ref_of(item["issue_url"]), read_comment(item))
     return read_thread(item)
+
+
+def read_dump(path: Path, on_fault: OnFault = refuse, read: ItemReader = read_item) -> Iterator[Thread | LooseComment]:
+    for place, record in read_records(path, on_fault):
+        wrapped = record.get("items")  # as the search API returns them
+        for item in wrapped if isinstance(wrapped, list) else [record]:
+            try:
+                found = read(item)
+            except BadInputError as error:
+                on_fault(BadInputError(f"{place}: {error}"))
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
+                on_fault(BadInputError(f"{place}: not shaped like gh's or GitHub's JSON ({error})."))
+            else:
+                if found:
+                    yield found

@@ -6,10 +6,10 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import Any, NoReturn, TextIO, cast
 
 from index.errors import BadInputError
 
@@ -18,63 +18,126 @@ MAX_EXPANSION = 200  # tracker dumps expand about sixfold
 _CHUNK_CHARS = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
+OnFault = Callable[[BadInputError], None]
+
+
+def refuse(error: BadInputError) -> NoReturn:
+    raise error from None
 
 
 @contextmanager
 def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
     """Open a file, or standard input for `-`. Faults while reading it become errors that name it."""
     try:
-        with cast(io.BufferedReader, sys.stdin.buffer) if str(path) == "-" else path.open("rb") as raw:
-            stream = io.BufferedReader(raw)
-            content = (
-                io.BufferedReader(gzip.GzipFile(fileobj=stream)) if stream.peek().startswith(_GZIP_MAGIC) else stream
-            )
-            yield io.TextIOWrapper(content, encoding=json.detect_encoding(content.peek()[:4]), errors=errors)
+        with open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == "-" else path.open("rb") as raw:
+            content = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(_GZIP_MAGIC) else raw
+            with io.TextIOWrapper(content, json.detect_encoding(content.peek(4)[:4]), errors) as text:
+                yield text
     except UnicodeError as error:
         raise BadInputError(f"{path} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.") from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise BadInputError(f"{path} is a damaged gzip file ({error}). Write it again.") from error
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise BadInputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each object with its place, `file:line`. Memory is bounded by the largest object."""
-    most_chars = MAX_RECORD_CHARS + MAX_EXPANSION * path.stat().st_size if path.is_file() else sys.maxsize
+def read_records(path: Path, on_fault: OnFault = refuse) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each object with its place, `file:line`. Memory is bounded by the largest object.
+
+    If `on_fault` returns, reading goes on with the next record. A fault of the whole file is always raised.
+    """
     decoder = json.JSONDecoder()
-    with open_text(path) as stream:
-        text, start, line, depth, chars_read = "", 0, 1, 0, 0
+    with open_text(path, "surrogateescape") as stream:
+        window, depth = _Window(path, stream), 0
         while True:
-            gap = cast(re.Match[str], _BETWEEN_RECORDS.match(text, start))[0]
-            start, line, depth = start + len(gap), line + gap.count("\n"), depth + gap.count("[") - gap.count("]")
+            gap = cast(re.Match[str], _BETWEEN_RECORDS.match(window.text, window.start))[0]
+            window.advance(window.start + len(gap))
+            depth += gap.count("[") - gap.count("]")
+            if window.pending:
+                place = f"{path}:{window.line}"
+            elif window.extend():
+                continue
+            elif depth > 0:
+                raise BadInputError(f"{path}:{window.line}: the file ends inside an array. It may have been cut short.")
+            else:
+                return
             try:
-                record, end = decoder.raw_decode(text, start)
-            except RecursionError:
-                raise BadInputError(f"{path}:{line}: the JSON is nested too deeply to be a thread.") from None
-            except ValueError as error:
-                pending = len(text) - start
-                more = stream.read(max(_CHUNK_CHARS, pending)) if pending < MAX_RECORD_CHARS else ""
-                if not more:
-                    if pending or depth:
-                        raise _malformed(path, line, text, start, error) from None
-                    return
-                text, start, chars_read = text[start:] + more, 0, chars_read + len(more)
-                if chars_read > most_chars:
-                    raise BadInputError(f"{path} expands over {MAX_EXPANSION} times, which no dump does.") from None
+                record, end = decoder.raw_decode(window.text, window.start)
+            except (ValueError, RecursionError) as error:
+                if _ran_out(error) and window.extend():
+                    continue
+                fault = _malformed(path, window, error)
+                if depth > 0:  # inside an array, nothing marks where the next record starts
+                    raise BadInputError(f"{fault} The rest of the file was not read.") from None
+                on_fault(BadInputError(fault))
+                window.skip_record()
                 continue
             if not isinstance(record, dict):
-                raise BadInputError(f"{path}:{line}: expected a JSON object, found {str(record)[:40]!r}.")
-            yield f"{path}:{line}", record
-            line, start = line + text.count("\n", start, end), end
+                on_fault(BadInputError(f"{place}: expected a JSON object, found {str(record)[:40]!r}."))
+                end = end if depth > 0 else window.end_of_line()
+            elif _NOT_UTF8.search(window.text, window.start, end):
+                on_fault(BadInputError(f"{place}: this is not UTF-8 text. Save the file as UTF-8."))
+            else:
+                yield place, record
+            window.advance(end)
 
 
-def _malformed(path: Path, line: int, text: str, start: int, error: ValueError) -> BadInputError:
-    if start == len(text):
-        return BadInputError(f"{path}:{line}: the file ends inside an array. It may have been cut short.")
+class _Window:
+    """The part of a stream that is being parsed."""
+
+    def __init__(self, path: Path, stream: TextIO) -> None:
+        self.text, self.start, self.line = "", 0, 1
+        self._path, self._stream = path, stream
+        self._allowance = MAX_RECORD_CHARS + MAX_EXPANSION * path.stat().st_size if path.is_file() else sys.maxsize
+
+    @property
+    def pending(self) -> int:
+        return len(self.text) - self.start
+
+    def advance(self, end: int) -> None:
+        self.line, self.start = self.line + self.text.count("\n", self.start, end), end
+
+    def extend(self) -> bool:
+        """One line between records, so that a pipe is answered as it is fed; within a record, twice as much."""
+        if self.pending >= MAX_RECORD_CHARS:
+            return False
+        read = self._stream.read if self.pending else self._stream.readline
+        more = read(max(_CHUNK_CHARS, self.pending))
+        self.text, self.start, self._allowance = self.text[self.start :] + more, 0, self._allowance - len(more)
+        if self._allowance < 0:
+            raise BadInputError(f"{self._path} expands over {MAX_EXPANSION} times, which no dump does.")
+        return bool(more)
+
+    def end_of_line(self) -> int:
+        return self.text.find("\n", self.start) + 1 or len(self.text)
+
+    def skip_record(self) -> None:
+        """Go to the next line that opens an object."""
+        while (found := self.text.find("\n{", self.start)) < 0:
+            self.advance(len(self.text) - 1)
+            if not self.extend():
+                found = len(self.text) - 1
+                break
+        self.advance(found + 1)
+
+
+def _ran_out(error: Exception) -> bool:
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated") or len(error.doc) - error.pos <= len("-Infinity")
+    )
+
+
+def _malformed(path: Path, window: _Window, error: Exception) -> str:
+    line = window.line
+    if isinstance(error, RecursionError):
+        return f"{path}:{line}: the JSON is nested too deeply. About 900 levels are read."
     if not isinstance(error, json.JSONDecodeError):
-        return BadInputError(f"{path}:{line}: not valid JSON ({error}).")
-    ran_out = error.msg.startswith("Unterminated") or len(text) - error.pos < len("false")
-    if ran_out and len(text) - start >= MAX_RECORD_CHARS:
-        return BadInputError(f"{path}:{line}: this record is over the limit of {MAX_RECORD_CHARS >> 20} MB.")
-    line += text.count("\n", start, error.pos)
-    return BadInputError(f"{path}:{line}: not valid JSON ({error.msg.removesuffix(' at')}).")
+        return f"{path}:{line}: not valid JSON ({error})."
+    if _ran_out(error) and window.pending >= MAX_RECORD_CHARS:
+        return f"{path}:{line}: this record is over the limit of {MAX_RECORD_CHARS >> 20} MB."
+    read = error.doc[window.start : error.pos + 1]
+    if "\n{" not in read:  # otherwise the record was cut short, and ran into the next
+        line += read.rstrip().count("\n")
+    return f"{path}:{line}: not valid JSON ({error.msg.removesuffix(' at')})."

@@ -1,0 +1,41 @@
+from typing import Annotated
+
+import typer
+
+from bot.cli.output import JsonFlag, embed_waiting, note, print_json, progress
+from index.errors import BadInputError
+
+app = typer.Typer()
+
+
+@app.command("sweep", epilog="Example: seenit sweep llvm/llvm-project --markdown > backlog.md")
+def sweep_backlog(
+    repo: Annotated[str, typer.Argument(help="The repository, as owner/name.")],
+    limit: Annotated[int, typer.Option(min=0, help="Findings to show in each section; 0 for all. JSON has all.")] = 20,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Sweep again, though the store has not changed.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown checklist.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the open issues that seem to be duplicates, fixed or another project's. Changes nothing on GitHub."""
+    from bot.render.sweep import print_sweep, sweep_markdown
+    from bot.render.terminal import Screen
+    from bot.sweep import is_current, last_sweep, open_issue_count, sweep
+    from bot.triage.report import checked_repo
+    from bot.workspace import Workspace
+
+    if markdown and as_json:
+        raise BadInputError("Choose --markdown or --json, not both.")
+    workspace, repo = Workspace(), checked_repo(repo) or ""
+    swept = None if fresh else last_sweep(workspace, repo)
+    if swept and is_current(workspace, swept):
+        note("The store has not changed since the last sweep, so this is its result. --fresh sweeps again.")
+    else:
+        embed_waiting(workspace)
+        with progress("Sweeping", open_issue_count(workspace, repo)) as advance:
+            swept = sweep(workspace, repo, advance)
+    if as_json:
+        print_json(swept)
+    elif markdown:
+        print(sweep_markdown(swept, limit))
+    else:
+        print_sweep(Screen(), swept, limit)

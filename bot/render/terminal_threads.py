@@ -1,0 +1,91 @@
+"""Search results and single threads, for the terminal."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from bot.render.terminal import Screen, columns, counted, lines, plain, spaced, tag
+from bot.render.terminal_log import print_failure
+from bot.render.text import one_line
+from index.links.model import KnownLink
+
+if TYPE_CHECKING:
+    from bot.triage.search import Hit
+    from bot.triage.show import Known
+
+_MOST_FILES, _MOST_FAILURES = 8, 2
+_KINDS = {"issue": "issue", "pr": "pull request"}
+# How the linked thread stands to the shown one, by role and direction.
+_RELATIONS = {
+    "fix": {"subject": "fix", "target": "fix for"},
+    "workaround": {"subject": "workaround", "target": "works around"},
+    "culprit": {"subject": "caused by", "target": "caused"},
+    "bump": {"subject": "bump", "target": "bump for"},
+    "duplicate": {"subject": "duplicate of", "target": "duplicated by"},
+    "related": {"subject": "related", "target": "related"},
+}
+
+
+def print_hits(screen: Screen, hits: Sequence["Hit"], words: str) -> None:
+    """A table on a terminal; in a pipe, a line of tab-separated fields for each."""
+    if not screen.is_terminal:
+        for hit in hits:
+            fields = (hit.url, hit.kind, hit.state, f"{hit.created_at:%Y-%m-%d}", hit.title, ", ".join(hit.labels))
+            print("\t".join(one_line(field, 500) for field in fields))
+        return
+    rows = []
+    for hit in hits:
+        title = plain(hit.title, "bold")
+        title.highlight_words([word for word in words.split() if len(word) > 2], "yellow", case_sensitive=False)
+        facts = spaced(
+            screen.link(hit.ref, hit.url),
+            Text(f"{hit.created_at:%Y-%m-%d}", "dim"),
+            Text("exact" * hit.exact, "yellow"),
+            plain(", ".join(hit.labels), "dim", 60),
+            gap="  ",
+        )
+        rows.append((lines(tag(hit.state), Text("issue" if hit.kind == "issue" else "PR", "dim")), lines(title, facts)))
+    screen.say(columns(rows))
+
+
+def print_known(screen: Screen, known: "Known") -> None:
+    closed = f", closed {known.closed_at:%Y-%m-%d}" if known.closed_at else ""
+    story = f"{_KINDS[known.kind]} by {known.author or 'someone'}, {known.created_at:%Y-%m-%d}{closed}"
+    screen.say(
+        plain(known.title, "bold"),
+        screen.link(known.ref, known.url),
+        spaced(tag(known.state), plain(f"{story}, {counted(known.comment_count, 'comment')}", "dim")),
+    )
+    more = f" and {len(known.files) - _MOST_FILES:,} more" * (len(known.files) > _MOST_FILES)
+    facts = {
+        "role": known.role,
+        "labels": ", ".join(known.labels),
+        "files": ", ".join(known.files[:_MOST_FILES]) + more,
+    }
+    if rows := [(Text(name, "dim"), plain(value, most=1000)) for name, value in facts.items() if value]:
+        screen.say(columns(rows))
+    fullest = sorted(
+        known.failures, key=lambda failure: (not failure.signature.is_crash, not (failure.message and failure.frames))
+    )
+    for at, failure in enumerate(fullest[:_MOST_FAILURES], 1):
+        screen.heading("Failure", Text(f"{at} of {len(fullest)}" * (len(fullest) > 1), "dim"))
+        print_failure(screen, failure)
+    if known.links:
+        screen.heading("Links")
+        screen.say(columns(_link_row(screen, link) for link in known.links), indent=2)
+    if quote := known.workaround:
+        screen.heading("Worked for someone")
+        screen.say(plain(f"“{quote.text}”", most=400), screen.link("the comment", quote.url), indent=2)
+    if known.corrections:
+        screen.heading("Corrections")
+    for said in known.corrections:
+        screen.say(plain(f"{said.kind} {said.target or said.owner or ''} ({said.by}, {said.at:%Y-%m-%d})"), indent=2)
+
+
+def _link_row(screen: Screen, link: KnownLink) -> tuple[Text, Text]:
+    how = link.basis + (f", through {', '.join(map(str, link.via))}" if link.via else "")
+    state = tag(link.state) if link.state != "unknown" else Text()
+    head = spaced(screen.link(link.ref, link.url), state, plain(f"({how})", "dim"))
+    said = plain(link.sentence and f"“{link.sentence}”", "dim", 200)
+    return Text(_RELATIONS[link.role][link.direction]), lines(head, plain(link.title or "", "bold"), said)

@@ -1,0 +1,103 @@
+"""A Triage for the terminal: the failure, then the three answers."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from bot.render.terminal import Screen, clause, columns, lines, percent, plain, spaced, tag
+from bot.render.terminal_log import print_failure, print_reading
+from bot.triage.model import Fix, Similar, Triage
+from index.logs.model import Reading
+
+_MOST_SHOWN = 3
+_WORTH_A_LOOK = 0.01
+
+
+def print_triage(screen: Screen, result: Triage, *, explain: bool = False) -> None:
+    """With `explain`, also the weak candidates, and all that was read and skipped."""
+    reading, best = result.reading or Reading(), next(iter(result.similar), None)
+    shared = best.shared_callers if best and best.verdict != "weak" else ()
+    if explain:
+        print_reading(screen, reading, shared)
+    elif reading.failures:
+        screen.heading("Failure")
+        print_failure(screen, reading.failures[0], shared)
+    if best and shared and reading.failures:
+        screen.say(spaced(Text("=", "green"), Text("also in", "dim"), screen.link(best.ref, best.url)), indent=2)
+    _print_similar(screen, result, explain)
+    _print_owner(screen, result)
+    _print_fixes(screen, result, explain)
+
+
+def _print_similar(screen: Screen, result: Triage, explain: bool) -> None:
+    telling = [issue for issue in result.similar if issue.verdict != "weak" or issue.same_crash]
+    nearest = [issue for issue in result.similar if issue.score >= _WORTH_A_LOOK]
+    if any(issue.verdict == "likely" for issue in telling):
+        answer = Text("Yes, most likely.", "green")
+    elif telling:
+        answer = Text("Perhaps.", "yellow")
+    else:
+        answer = Text("Nothing is close." + " The nearest:" * bool(nearest))
+    screen.heading("Seen before?", answer)
+    if shown := result.similar if explain else (telling or nearest)[:_MOST_SHOWN]:
+        rows = (_similar_row(screen, issue, explain or issue in telling) for issue in shown)
+        screen.say(columns(rows), indent=2)
+
+
+def _similar_row(screen: Screen, issue: Similar, with_evidence: bool) -> tuple[Text, Text]:
+    head = spaced(screen.link(issue.ref, issue.url), tag(issue.state), Text(f"{issue.created_at:%Y-%m-%d}", "dim"))
+    evidence = [*(clause(f"+ {same}") for same in issue.matches), *(clause(f"- {but}") for but in issue.differs)]
+    if issue.fixed_before:
+        evidence.append(Text("It was fixed before this report: an old build, or a regression."))
+    if issue.original:
+        evidence.append(spaced(Text("Traced to"), screen.link(issue.original.ref, issue.original.url)))
+    return _confidence(issue), lines(head, plain(issue.title, "bold"), *(evidence if with_evidence else ()))
+
+
+def _print_owner(screen: Screen, result: Triage) -> None:
+    owner = result.owner
+    name = plain(owner.name or owner.repo or "Not clear from this report.", "green" if owner.name else "")
+    misfiled = "(not upstream code)" if owner.not_upstream else f"(not {result.repo})" if owner.elsewhere else ""
+    screen.heading("Whose code?", spaced(name, plain(misfiled, "bold yellow")))
+    rows = {
+        "why": clause(owner.evidence or "nothing points away from where it was filed" * bool(owner.repo)),
+        "component": plain(", ".join(owner.components[:_MOST_SHOWN])),
+        "file": plain(owner.path),
+        "failed in": plain(owner.failed_in or "") if owner.failed_in != owner.repo else Text(),
+        "to be sure": clause(owner.would_settle and f"add {owner.would_settle}"),
+        "report at": screen.link(owner.tracker_url, owner.tracker_url) if owner.repo != result.repo else Text(),
+    }
+    if known := [(Text(label, "dim"), value) for label, value in rows.items() if value]:
+        screen.say(columns(known), indent=2)
+
+
+def _print_fixes(screen: Screen, result: Triage, explain: bool) -> None:
+    telling = [fix for fix in result.fixes if fix.verdict != "weak"]
+    if any(fix.is_settled and fix.verdict == "likely" for fix in telling):
+        answer = Text("Yes.", "green")
+    elif any(fix.role != "culprit" for fix in telling):
+        answer = Text("Perhaps.", "yellow")
+    else:
+        answer = Text("None is known.")
+    screen.heading("Is there a fix?", answer)
+    if shown := result.fixes if explain else telling[: _MOST_SHOWN + 1]:
+        screen.say(columns((_confidence(fix), lines(*_fix_lines(screen, fix))) for fix in shown), indent=2)
+    if quote := result.workaround:
+        said = lines(plain(f"“{quote.text}”", most=400), screen.link("the comment", quote.url))
+        screen.say(columns([(Text("worked for someone", "dim"), said)]), indent=2)
+
+
+def _fix_lines(screen: Screen, fix: Fix) -> Iterator[Text]:
+    role = fix.role if fix.is_settled or fix.role != "fix" else "possible fix"
+    yield spaced(Text(f"{role}:"), screen.link(fix.ref, fix.url), tag(fix.state) if fix.state != "unknown" else Text())
+    yield plain(fix.title, "bold")
+    yield clause(f"inferred: {fix.evidence}") if fix.basis == "inferred" else plain(fix.evidence.strip("`"), "dim")
+    if (pin := fix.pin) and fix.in_pin is not None:
+        where = f"{pin.project}'s {pin.upstream} pin {pin.commit[:7]}".rstrip() + f" ({pin.note})" * bool(pin.note)
+        yield plain(f"In {where}.", "green") if fix.in_pin else plain(f"Not in {where}: it needs a bump.", "yellow")
+    if pin and pin.in_build is not None and pin.built_commit:
+        yield plain(f"Your build ({pin.built_commit[:7]}) {'has it' if pin.in_build else 'does not have it'}.")
+
+
+def _confidence(found: Similar | Fix) -> Text:
+    return spaced(Text(percent(found.score).rjust(4), "dim"), tag(found.verdict))

@@ -1,0 +1,75 @@
+"""Triage every open issue of a repository, and keep the result in the store."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+from sqlalchemy import func, select
+
+from bot.sweep.crashes import most_reported
+from bot.sweep.findings import Pair, duplicate_groups, duplicate_pairs, fix_finding, owner_finding
+from bot.sweep.model import SECTIONS, Finding, Sweep
+from bot.triage.privacy import hidden_repos
+from bot.triage.report import report_of
+from bot.triage.triage import triage
+from bot.workspace import Workspace
+from index.errors import NotFoundError
+from index.store.derived import read_clock
+from index.store.facts import Facts
+from index.store.importing import batches
+from index.store.tables import threads
+
+_FRESH = timedelta(days=1)  # a pin moves without any change to the store
+
+
+def sweep(workspace: Workspace, repo: str, advance: Callable[[int], None] = lambda _: None) -> Sweep:
+    """This takes minutes on a large backlog; `advance` is told of each issue. `last_sweep` then has the result."""
+    store, repo = workspace.store, workspace.projects.canonical(repo)
+    if repo not in store.counts():
+        raise NotFoundError(f"Nothing of {repo} is stored. Fetch it with `seenit sync {repo}`, or import a dump.")
+    (_, revision), started_at = read_clock(store.engine), datetime.now(UTC)
+    findings: list[Finding] = []
+    pairs: list[Pair] = []
+    count = 0
+    for issue in store.threads(repo, is_pull=False, state="open"):
+        if not any(said.kind == "wrong" for said in issue.corrections[-1:]):
+            result = triage(workspace, report_of(issue))
+            pairs += duplicate_pairs(issue, result)
+            findings += filter(None, [fix_finding(workspace, issue, result), owner_finding(issue, result)])
+        count += 1
+        advance(1)
+    findings += [*duplicate_groups(pairs), *most_reported(workspace, repo)]
+    findings.sort(key=lambda found: (list(SECTIONS).index(found.kind), -found.score, found.issues[0].ref))
+    swept = Sweep(repo=repo, swept_at=started_at, revision=revision, open_issues=count, findings=tuple(findings))
+    _kept(workspace).put(repo, swept)
+    return swept
+
+
+def last_sweep(workspace: Workspace, repo: str) -> Sweep | None:
+    """The kept result, however old, less the issues that have been closed or removed since."""
+    kept = _kept(workspace).get(workspace.projects.canonical(repo))
+    if kept is None:
+        return None
+    hidden = hidden_repos(workspace, kept.repo)
+    pages = batches({issue.ref for finding in kept.findings for issue in finding.issues})
+    still_open = {ref for page in pages for ref, head in workspace.store.heads(page).items() if head.state == "open"}
+    findings = []
+    for finding in kept.findings:
+        issues = tuple(issue for issue in finding.issues if issue.ref in still_open)
+        if len(issues) > (finding.kind == "duplicates") and not (finding.fix and finding.fix.ref.repo in hidden):
+            findings.append(replace(finding, issues=issues))
+    return replace(kept, findings=tuple(findings))
+
+
+def is_current(workspace: Workspace, kept: Sweep) -> bool:
+    return kept.revision == read_clock(workspace.store.engine)[1] and datetime.now(UTC) - kept.swept_at < _FRESH
+
+
+def open_issue_count(workspace: Workspace, repo: str) -> int:
+    wanted = (threads.c.repo == workspace.projects.canonical(repo), ~threads.c.is_pull, threads.c.state == "open")
+    with workspace.store.engine.connect() as connection:
+        return connection.execute(select(func.count()).where(*wanted)).scalar_one()
+
+
+def _kept(workspace: Workspace) -> Facts[Sweep]:
+    return Facts(workspace.store.engine, "sweep", Sweep)
