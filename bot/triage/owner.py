@@ -58,6 +58,9 @@ def decide_owner(
 
 def _without_a_failure(reading: Reading, filed_in: str | None, projects: Projects) -> Verdict:
     """A downstream's command or op raises a doubt, but people also show them to explain an upstream bug."""
+    home = projects.get(filed_in) if filed_in else None
+    if home and home.compiles_with and reading.code:
+        return Verdict(None, "the report holds no failure to read", "the full log as text")
     if filed_in is None or any(clue.project == filed_in for clue in reading.clues):
         return Verdict(filed_in)
     for clue in reading.clues:

@@ -37,7 +37,8 @@ def vendor_build(facts: Facts) -> Verdict | None:
         return Verdict(upstream)
     wanted = stock_reproducer(facts.projects.get(upstream))
     built_by_hand = facts.failure.program.startswith("/") and not is_installed and facts.tool_project is not vendor
-    if facts.filed_in != vendor.repo and (built_by_hand or facts.filed_in not in (None, upstream)):
+    in_shared_code = facts.failure.origin is not None and facts.failure.origin.project == upstream
+    if facts.filed_in != vendor.repo and (built_by_hand or in_shared_code or facts.filed_in not in (None, upstream)):
         return Verdict(None, evidence, wanted)
     return Verdict(vendor.repo, evidence, wanted)
 

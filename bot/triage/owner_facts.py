@@ -67,7 +67,9 @@ class Facts:
         return project is not None and (located[1] if located else frame.function) in Globs(project.called_directly)
 
     def failed_in_builder(self) -> bool:
-        return self.failure.kind == "assertion" and self.failure.function in globs("ownership", "builders")
+        failure = self.failure
+        in_builder = failure.kind == "assertion" and failure.function in globs("ownership", "builders")
+        return in_builder or failure.message in globs("ownership", "builder_messages")
 
     def own_entry_point(self) -> Frame | None:
         """The pattern or pass that was running, if it and everything that it called belong to one project."""

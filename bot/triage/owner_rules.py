@@ -2,6 +2,7 @@
 
 from bot.triage.owner_builds import plugin, unlisted_tool, vendor_build
 from bot.triage.owner_facts import SYMBOLIZED_TRACE, Facts, Verdict, describe, quote, stock_reproducer
+from index.logs.rulebook import globs
 from index.projects.globs import Globs
 
 
@@ -11,6 +12,7 @@ def weigh(facts: Facts) -> Verdict:
         plugin,
         vendor_build,
         _stock_tool,
+        _stock_command,
         unlisted_tool,
         _downstream_code,
         _upstream_code,
@@ -33,6 +35,9 @@ def _build_error(facts: Facts) -> Verdict | None:
     if not facts.failure.signature.is_build_error:
         return None
     located = facts.projects.locate(facts.failure.path)
+    if located and facts.builds_on(facts.filed_in, located[0]):
+        evidence = f"the error is inside {facts.name(located[0])}'s {quote(located[1])}"
+        return Verdict(None, evidence, f"a build with the pinned commit of {facts.name(located[0])}")
     return Verdict(facts.filed_in or (located[0] if located else None))
 
 
@@ -51,6 +56,19 @@ def _stock_tool(facts: Facts) -> Verdict | None:
             return Verdict(repo, f"it crashes {upstream.name}'s own {quote(crash.tool)}")
     if facts.ran is not home and (crash := facts.stock_crash(home.repo)) and facts.ran:
         return Verdict(home.repo, f"it also fails with stock {quote(crash.tool)}")
+    return None
+
+
+def _stock_command(facts: Facts) -> Verdict | None:
+    """The report's only command runs an upstream's passes, and nothing in it is the tracker's own."""
+    ran, failure = facts.ran, facts.failure
+    if ran is None or not facts.builds_on(facts.filed_in, ran.repo) or not (failure.signature.is_crash or failure.op):
+        return None
+    if failure.tool or (failure.op and facts.projects.of_op(failure.op) is facts.projects.get(facts.filed_in or "")):
+        return None
+    for clue in facts.reading.clues:
+        if clue.kind == "command" and clue.project == ran.repo and clue.text in globs("ownership", "pass_runners"):
+            return Verdict(ran.repo, f"the reproducer uses only {ran.name}'s own {quote(clue.text)}")
     return None
 
 
@@ -93,6 +111,10 @@ def _upstream_code(facts: Facts) -> Verdict | None:
         return Verdict(user, f"{where} only rejects the operands that it was given")
     if home and home.kind == "vendor":
         return Verdict(home.repo)
+    if facts.deciding is None and frame.skipped != "no name":
+        return Verdict(
+            None, f"it fails in a shared helper, {where}, and the log does not show the caller", SYMBOLIZED_TRACE
+        )
     wanted = (
         stock_reproducer(upstream) if len(facts.telling) > 1 else f"{SYMBOLIZED_TRACE}, or {stock_reproducer(upstream)}"
     )
@@ -124,8 +146,12 @@ def _rejected_op(facts: Facts) -> Verdict | None:
     if dialect is None or dialect is home:
         return None
     evidence = f"{quote(failure.op)} is an op of {dialect.name}"
-    if dialect.lowers_own_dialects and facts.builds_on(facts.home, dialect.repo):
-        return Verdict(None, f"{evidence}, which has its own lowerings", stock_reproducer(dialect))
+    prefix = failure.op.partition(".")[0]
+    if home and prefix in dialect.lowers and prefix not in home.lowers and facts.builds_on(home.repo, dialect.repo):
+        if dialect.lowers_alone and failure.kind == "legalization":
+            return Verdict(dialect.repo, f"{evidence}, which has the lowerings for it")
+        if dialect.lowers_alone or failure.kind == "legalization":
+            return Verdict(None, f"{evidence}, and either project may be lowering it", stock_reproducer(dialect))
     if facts.builds_on(dialect.repo, facts.home) and not facts.ran and not facts.mentions_stock(facts.home):
         return Verdict(None if home and home.upstreams else dialect.repo, evidence, stock_reproducer(home))
     return None
@@ -138,4 +164,6 @@ def _no_frames(facts: Facts) -> Verdict | None:
     placed = facts.deciding or (failure.origin and failure.origin.project)
     if placed or not home or not home.upstreams or home.kind != "project" or failure.kind not in ("signal", "fatal"):
         return None
+    if facts.failed_in_builder():
+        return Verdict(home.repo, "an op's builder rejects the operands that it was given")
     return Verdict(None, "the log does not show where it crashed", SYMBOLIZED_TRACE)

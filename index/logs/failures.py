@@ -64,11 +64,11 @@ def _failure(episode: Episode, projects: Projects) -> Failure:
     op = messages.op_in(headline.message) or episode.op
     is_carrier = op in globs("messages", "carrier_ops")
     pass_name = _pass_name(episode.pass_name)
-    program = _program(episode.command)
+    program = _program(episode)
     return Failure(
         kind=kind,
         message=headline.message,
-        tool=tool_name(program) or headline.tool or _main_module(frames),
+        tool=tool_name(program) or headline.tool,
         pass_name=pass_name,
         op=op,
         path=headline.path,
@@ -125,14 +125,14 @@ def _pass_name(printed: str) -> str:
     return "" if name.endswith("Pass Manager") or "," in name or name in ("function", "module", "cgscc") else name[:100]
 
 
-def _program(command: str) -> str:
-    program = regex(r'"[^"]+"|[A-Za-z]:\\.{0,200}?\.exe|\S+').match(command)
-    return program[0].strip('"').replace("\\", "/")[-MAX_PATH:] if program else ""
-
-
-def _main_module(frames: tuple[Frame, ...]) -> str:
-    not_a_tool = regex(r"(?i)\.(?:so|dylib|dll)|^(?:dyld|python|lib|\?|<|$)")
-    return tool_name(next((frame.module for frame in frames if not not_a_tool.search(frame.module)), ""))
+def _program(episode: Episode) -> str:
+    """From the printed arguments, or else the first module of the trace that is not a library."""
+    if command := regex(r'"[^"]+"|[A-Za-z]:\\.{0,200}?\.exe|\S+').match(episode.command):
+        path = command[0].strip('"')[-MAX_PATH:]
+    else:
+        not_a_tool = regex(r"(?i)\.(?:so|dylib|dll)|^(?:dyld|python|lib|\?|<|$)")
+        path = next((frame.module for frame in episode.frames if not not_a_tool.search(base_name(frame.module))), "")
+    return regex(r"\\+").sub("/", path)
 
 
 def _same(one: Failure, other: Failure) -> bool:

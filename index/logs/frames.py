@@ -36,6 +36,7 @@ _BY_START = {
 }
 _BACKTRACE = rf"(?:--- )?(?P<module>[^\s(]+)\((?P<rest>[^\s+()]*(?:\+{_HEX})?)\) ?\[{_HEX}\]"  # backtrace(3)
 _VISUAL_STUDIO = r">?\s*(?P<module>[\w.+-]+\.(?:exe|dll))!(?P<rest>.+?)(?: Line \d+(?: \((?P<path>[^()]+):\d+\))?.*)?$"
+_UNNUMBERED = r"(?P<rest>\w+::[^\s(]++\(.*\) (?:const )?[\w./-]++(?::\d+){1,2})$"
 _TT_METAL = r"--- (?=[^(]*::)(?=.*\))(?P<rest>.*)"
 
 
@@ -53,6 +54,8 @@ def parse_frame(text: str) -> RawFrame | None:
         patterns = (*patterns, _BACKTRACE)
     if text.startswith("--- "):
         patterns = (*patterns, _TT_METAL)
+    if text[-1:].isdigit() and "::" in text:
+        patterns = (*patterns, _UNNUMBERED)
     if ".exe!" in text or ".dll!" in text:
         patterns = (*patterns, _VISUAL_STUDIO)
     for pattern in patterns:
@@ -63,7 +66,7 @@ def parse_frame(text: str) -> RawFrame | None:
                 int(found["number"][:9]) if found.get("number") else None,
                 function,
                 (found.get("path") or path)[-MAX_PATH:],
-                base_name(found.get("module") or module)[:MAX_PATH],
+                (found.get("module") or module)[-MAX_PATH:],
                 offset > MAX_OFFSET,
             )
     return None
@@ -95,12 +98,12 @@ def _split_path(text: str) -> tuple[str, str]:
 
 def judge_frame(raw: RawFrame, projects: Projects) -> Frame:
     function = function_name(raw.function)
-    path = raw.path.replace("\\", "/")
-    skipped = _skip_reason(function, path, raw.module)
+    path, module = raw.path.replace("\\", "/"), base_name(raw.module)
     if raw.far and function:
-        return Frame(function, path, raw.module, None, "only the nearest exported name")
+        return Frame(function, path, module, None, "only the nearest exported name")
     located = projects.locate(path) if path else None
-    return Frame(function, path, raw.module, located[0] if located else projects.of_function(function), skipped)
+    project = located[0] if located else projects.of_function(function)
+    return Frame(function, path, module, project, _skip_reason(function, path, module))
 
 
 @lru_cache(maxsize=16384)

@@ -125,6 +125,8 @@ def _message(candidate: Format, matched: str, lines: list[Line], at: int, start:
     match candidate.message_in:
         case "match":
             return (matched in globs("messages", "broken_ir") and _verifier_message(lines, at)) or matched
+        case "word":
+            return text[text.rfind(" ", 0, start) + 1 :].lstrip("`'\"")
         case "line":
             return text
         case "previous":

@@ -1,6 +1,6 @@
 """Normalises a failure's message, so that one bug reads the same for every reporter."""
 
-from index.logs.names import base_name, function_name, without_brackets
+from index.logs.names import base_name, caller_key, function_name, without_brackets
 from index.logs.rulebook import mapping, regex
 
 MAX_NORMALISED = 240
@@ -19,9 +19,9 @@ def normalise(kind: str, message: str) -> str:
         message = _condition(message)
     elif kind == "panic" and message.startswith("assertion "):
         message = regex(r" ?\(left: .*").sub("", message)
+    elif kind == "legalization" and (op := op_in(message)):
+        message = f"failed to legalize operation '{op}'"
     else:
-        if kind == "legalization":
-            message = message.partition(" that was explicitly")[0].partition("': ")[0].rstrip("'") + "'"
         message = regex(_QUOTED).sub(lambda quoted: _quoted(quoted[0], kind), message)
         if kind in ("ice", "panic", "diagnostic"):
             message = _without_values(message)
@@ -76,8 +76,8 @@ def cast_target(printed_function: str) -> str:
 
 
 def op_in(message: str) -> str:
-    op = regex(rf"^'({_OP})' op |\b(?:operation|op) ['\"`]({_OP})").search(message)
-    return op[1] or op[2] if op else ""
+    op = regex(rf"^'({_OP})' op |(?:legalize operation ['\"`]*+|\b(?:operation|op) ['\"`])({_OP})").search(message)
+    return (op[1] or op[2]).rstrip(".") if op else ""
 
 
 def missing_symbol(kind: str, message: str, path: str) -> str:
@@ -93,4 +93,4 @@ def missing_symbol(kind: str, message: str, path: str) -> str:
 
 def missing_message(symbol: str) -> str:
     """The same for every compiler's and linker's wording."""
-    return f"missing {base_name(symbol).rpartition('::')[2]}"
+    return f"missing {caller_key(base_name(symbol))}"

@@ -18,7 +18,9 @@ class Format(Struct, frozen=True, forbid_unknown_fields=True):
     cue: str
     pattern: str
     wraps: bool = False  # may be hard-wrapped over several lines
-    message_in: Literal["match", "line", "previous", "next", "info", "what", "status", "op", "exception"] = "match"
+    message_in: Literal["match", "word", "line", "previous", "next", "info", "what", "status", "op", "exception"] = (
+        "match"
+    )
 
 
 class SkipRule(Struct, frozen=True):

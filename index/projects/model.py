@@ -69,7 +69,8 @@ class Project(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     stock_tool: str = ""  # what a reproducer for this project should use
     namespaces: tuple[Word, ...] = ()
     dialects: tuple[Word, ...] = ()
-    lowers_own_dialects: bool = False  # its users do not write the lowerings
+    lowers: tuple[Word, ...] = ()  # dialects, its own or not, for which it has lowerings
+    lowers_alone: bool = False  # its downstreams add none for those
     markers: tuple[Word, ...] = ()  # text that only its builds print
     stock_markers: tuple[Word, ...] = ()  # text that shows an unmodified build was tried
     checkouts: tuple[Word, ...] = ()  # folder names of a clone

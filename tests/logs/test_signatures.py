@@ -22,9 +22,9 @@ WINDOWS = rf"""Assertion failed: {CONDITION}, file C:\a b\Fold.cpp, line 12
  #0 0x00007ff700000010 HandleAbort C:\a b\Signals.inc:425:0
  #1 0x00007ff700000020 `anonymous namespace'::dropUnitDims<int> C:\a b\Fold.cpp:12:0
  #2 0x00007ff700000030 <lambda_0123abcd>::operator() C:\a b\Fold.cpp:70:0
- #3 0x00007ff700000040 mlir::linalg::FoldDims::matchAndRewrite(class Op *) const C:\a b\Fold.cpp:75:0
+ #3 0x00007ff700000040 mlir::linalg::FoldDims::matchAndRewrite C:\a b\Fold.cpp:75:0
 """
-GDB_WITHOUT_ASSERTIONS = """#0  0x00007f0000000010 in llvm::SmallVector<long, 4u>::back (this=0x0) at /a/llvm/ADT/SmallVector.h:9
+GDB_WITHOUT_ASSERTIONS = """#0  0x00007f0000000010 in llvm::ArrayRef<long>::back (this=0x0) at ArrayRef.h:9
 #1  (anonymous namespace)::dropUnitDims<int> (value=0) at /a/Fold.cpp:33
 #2  0x00007f0000000030 in mlir::linalg::FoldDims::matchAndRewrite (this=0x1, op=...)
     at /a/Fold.cpp:75
@@ -83,6 +83,7 @@ def test_recursion_is_folded():
             "A.cpp:1:1: error: \u2018OldAttribute\u2019 was not declared in this scope",
             "B.h:2:2: error: use of undeclared identifier 'OldAttribute'",
         ),
+        ("a.mlir:1:1: error: failed to legalize operation 'a.b'", 'Stops at "Failed to legalize operation `a.b`".'),
         ("undefined reference to `mlir::oldHelper(int)'", "ld.lld: error: undefined symbol: mlir::oldHelper(long)"),
     ],
 )

@@ -96,6 +96,10 @@ def test_an_assertion_in_a_builder_is_the_tools():
     assert (found.repo, found.elsewhere, found.failed_in) == (ONNX, False, LLVM)
 
 
+def test_a_builder_that_gives_up_is_the_tools_too():
+    assert owner("LLVM ERROR: Failed to infer result type(s).\n" + crash("iree-opt a.mlir", UNNAMED), IREE).repo == IREE
+
+
 def test_a_crash_at_no_known_place_asks_for_symbols():
     assert_abstains(owner(crash("iree-compile a.mlir", UNNAMED), IREE), "symbolized")
 
@@ -138,6 +142,7 @@ def test_a_renamed_compiler_or_a_miscompiled_program_stays():
     [
         (crash("/opt/rocm-6.1/llvm/bin/clang a.hip", UNNAMED), "ROCm's LLVM", "rocm/llvm-project"),
         (crash("/ndk/toolchains/llvm/prebuilt/linux/bin/clang a.c", UNNAMED), "the Android NDK", "android/ndk"),
+        (" #0 0x00000000 (C:\\Swift\\Toolchains\\6\\lldb.exe+0x10)", "Swift's LLVM", "swiftlang/llvm-project"),
         (crash("clang a.c", UNNAMED) + "Apple clang version 15.0.0\n", "Apple Clang", None),
     ],
 )
@@ -146,6 +151,11 @@ def test_a_vendors_build_is_the_vendors_until_a_stock_build_fails_too(log, name,
     assert (found.name, found.repo, found.not_upstream) == (name, repo, True)
     assert found.tracker_url
     assert owner(f"{log}\nIt also crashes with trunk.", LLVM).repo == LLVM
+
+
+def test_a_vendors_build_that_asserts_in_upstreams_own_file_is_left_open():
+    message = assertion("clang", "/w/llvm/lib/Analysis/Loads.cpp", "llvm::hoistLoads")
+    assert_abstains(owner(message + crash("/opt/rocm/llvm/bin/clang a.hip", UNNAMED), LLVM), "stock")
 
 
 def test_a_vendors_tracker_sends_a_stock_crash_upstream():
@@ -170,7 +180,25 @@ def test_mentions_of_vendors_and_embedders_move_nothing(log):
 def test_a_missing_lowering_is_not_the_dialects_fault():
     log = "error: failed to legalize operation 'stablehlo.sort'"
     assert [owner(log, repo).repo for repo in (IREE, TT_MLIR, TT_XLA)] == [IREE, TT_MLIR, TT_MLIR]
-    assert_abstains(owner(log.replace("stablehlo", "torch.aten"), IREE), "torch-mlir-opt")
+
+
+def test_an_upstream_that_lowers_the_op_itself():
+    log = "error: failed to legalize operation 'DIALECT.cumsum'"
+    assert owner(log.replace("DIALECT", "torch.aten"), IREE).repo == "llvm/torch-mlir"
+    assert_abstains(owner(log.replace("DIALECT", "tosa"), IREE), "mlir-opt")
+    assert owner(log.replace("DIALECT", "tosa"), TT_MLIR).repo == TT_MLIR
+    assert_abstains(owner("error: 'torch.aten.cumsum' op has no axis", IREE), "torch-mlir-opt")
+
+
+def test_a_reproducer_that_needs_only_an_upstreams_tool():
+    log = "```\n$ torch-mlir-opt --refine a.mlir\nerror: 'func.return' op has too many operands\n```"
+    assert owner(log, IREE).repo == "llvm/torch-mlir"
+    assert owner(f"{log}\n```\n$ iree-compile a.mlir -o a.vmfb\n```", IREE).repo == IREE
+    assert owner("```\n$ mlir-opt --cse a.mlir\nerror: 'onnx.Add' op is not registered\n```", ONNX).repo == ONNX
+
+
+def test_a_front_end_does_not_claim_a_log_that_could_not_be_read():
+    assert_abstains(owner("The model stops:\n```\ndevice ran out of rows\n```", TT_XLA), "full log")
 
 
 def test_a_downstreams_op_filed_upstream():
@@ -183,8 +211,10 @@ def test_a_runtime_check_in_a_dependency_says_where_it_failed_only():
     assert (found.repo, found.elsewhere, found.failed_in, found.path) == (None, False, TT_METAL, "ttnn/pad.cpp")
 
 
-def test_a_build_error_after_a_bump_is_the_downstreams():
-    assert owner(f"{MLIR}/include/mlir/IR/A.h:1:1: error: unknown type name 'OldAttribute'", ONNX).repo == ONNX
+def test_a_build_error_is_the_downstreams_unless_upstreams_own_headers_break():
+    error = ":1:1: error: unknown type name 'OldAttribute'"
+    assert owner(f"/w/onnx-mlir/src/A.cpp{error}", ONNX).repo == ONNX
+    assert_abstains(owner(f"{MLIR}/include/mlir/IR/A.h{error}", ONNX), "pinned commit")
 
 
 def test_where_a_duplicate_was_fixed_settles_a_doubt_but_not_more():
