@@ -85,11 +85,11 @@ class DeliveryQueue:
     def _handle(self, key: str, failures: int, waits: int) -> tuple[float, int, int] | None:
         if not (delivery := self._inbox.waiting(key)):
             return None
-        event, payload = delivery
+        event, payload = delivery[0], json.loads(delivery[1])
         problem = None
         try:
             with self._metrics.handling.labels(event).time():
-                handle(self._workspace, event, json.loads(payload))
+                handle(self._workspace, event, payload)
         except _OUTAGES:
             raise
         except Exception as error:
@@ -99,5 +99,7 @@ class DeliveryQueue:
                 return 4**failures, failures + 1, waits
             problem = one_line(str(error), 300) if isinstance(error, SeenitError) else type(error).__name__
         self._inbox.finish(key, problem)
+        if payload.get("action") == "deleted":
+            self._inbox.empty_journal()
         _log.info("Delivery %s (%s) %s", key, event, "was set aside" if problem else "is done")
         return None

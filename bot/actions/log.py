@@ -45,7 +45,7 @@ class ActionLog:
     def counts(self) -> dict[str, int]:
         with self._engine.connect() as connection:
             rows = connection.execute(select(actions.c.state, func.count()).group_by(actions.c.state))
-            return dict(rows.tuples().all())
+            return dict(rows.all())
 
     def add(self, action: Action) -> bool:
         """False if its key is taken."""

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
+from index.threads.model import Comment
 from index.threads.refs import Ref
 
 TRIAGE = "triage"
@@ -25,7 +26,11 @@ State = Literal[
 
 class Key(NamedTuple):
     thread: Ref
-    slot: str = TRIAGE  # or "reply-" and the id of the comment that asked
+    slot: str = TRIAGE  # or a `reply_slot`
+
+
+def reply_slot(asking: Comment) -> str:
+    return f"reply-{asking.id}"
 
 
 class Claims(Struct, frozen=True, omit_defaults=True):

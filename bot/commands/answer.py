@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bot.actions.conduct import is_from_bot, mode_of
 from bot.actions.decide import consider
 from bot.actions.log import ActionLog
-from bot.actions.model import Action, Key
+from bot.actions.model import Action, Key, reply_slot
 from bot.commands.help import COMMANDS, WHO
 from bot.commands.model import Command, Request, UsageError
 from bot.commands.parse import Call, calls_in
@@ -25,7 +25,7 @@ _OVER_LIMIT = f"That is over the limit of {MOST_PER_HOUR} commands an hour. Try 
 
 def answer(workspace: Workspace, thread: Thread, comment: Comment) -> None:
     """Safe to repeat: a comment gets one reply."""
-    log, key = ActionLog(workspace.store.engine), Key(thread.ref, f"reply-{comment.id}")
+    log, key = ActionLog(workspace.store.engine), Key(thread.ref, reply_slot(comment))
     if not (calls := _calls(workspace, thread, comment)) or log.get(key):
         return
     request = Request(workspace, thread, comment)

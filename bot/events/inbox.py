@@ -47,12 +47,18 @@ class Inbox:
     def waiting(self, key: str) -> tuple[str, bytes] | None:
         """The event's name and payload."""
         with self._engine.connect() as connection:
-            return connection.execute(_WAITING, {"key": key}).tuples().first()
+            return connection.execute(_WAITING, {"key": key}).first()
 
     def finish(self, key: str, error: str | None = None) -> None:
         with self._engine.begin() as connection:
             state = "set aside" if error else "done"
             connection.execute(_FINISH, {"key": key, "state": state, "payload": None, "error": error})
+
+    def empty_journal(self) -> None:
+        """SQLite wipes deleted text from its file, but old pages stay in its write-ahead log until that is emptied."""
+        if self._engine.dialect.name == "sqlite":
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def backlog(self) -> Backlog:
         query = select(func.count(), func.min(deliveries.c.received_at)).where(_IS_WAITING)

@@ -2,16 +2,22 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
-from bot.actions.conduct import modes
+from bot.actions.conduct import look_up_visibility, modes
 from bot.actions.log import ActionLog
+from bot.actions.markers import is_own
+from bot.actions.model import Action, reply_slot
 from bot.actions.writer import Writer
+from bot.commands.answer import answer
 from bot.events.catch_up import read_back_corrections
 from bot.events.dispatch import HANDLERS, handle
 from bot.events.repos import note_visibility
+from bot.events.sightings import thread_in
 from bot.github.client import connect
 from bot.github.errors import GitHubError, TransientError
 from bot.github.sync import SyncSummary, sync_repo
@@ -20,12 +26,14 @@ from bot.workspace import Workspace
 from index.errors import BadInputError
 from index.store.moves import forget_repo
 from index.threads.github_json import Json
+from index.threads.model import Comment, Thread
 
 _EVENT_SYNC_SECONDS = 60
 _EVENT_VECTORS = 500
 _VECTORS_AT_ONCE = 256
 _WRITE_SECONDS = 180
-_HANDLER_TRIES = 3
+_WAITS = (2, 10, 30)
+_COVERED = timedelta(hours=1)
 _log = logging.getLogger(__name__)
 
 
@@ -52,7 +60,7 @@ def run_workflow(workspace: Workspace, repo: str, event: str, payload: Json, min
     # Event runs cannot save the cache, so it knows nothing since the last scheduled run.
     synced = _sync(workspace, [repo], _EVENT_SYNC_SECONDS, backfill=False)
     workspace.index.fill_vectors(_EVENT_VECTORS)
-    _handle_patiently(workspace, event, payload)
+    _patiently(lambda: _answer_event(workspace, event, payload))
     return RunSummary(event, synced, _write(workspace))
 
 
@@ -66,15 +74,22 @@ def _check_modes(workspace: Workspace, repo: str) -> None:
 
 def _fill_index(workspace: Workspace, repo: str, seconds: float) -> list[SyncSummary]:
     ends_at = time.monotonic() + seconds
-    synced = _sync(workspace, [repo, *(name for name in modes(workspace) if name != repo)], seconds / 2, backfill=True)
-    read_back_corrections(workspace)
-    # Anyone who can open a pull request can read the cache.
-    for private in hidden_repos(workspace, repo):
-        _log.warning("%s is private, so it is kept out of this repository's cache.", private)
-        forget_repo(workspace.store, private)
+    others = [name for name in modes(workspace) if name != repo and _may_be_cached(workspace, name)]
+    synced = _sync(workspace, [repo, *others], seconds / 2, backfill=True)
+    _patiently(lambda: read_back_corrections(workspace))
     while workspace.index.fill_vectors(_VECTORS_AT_ONCE) and time.monotonic() < ends_at:
         pass
     return synced
+
+
+def _may_be_cached(workspace: Workspace, repo: str) -> bool:
+    """Anyone who can open a pull request can read the cache."""
+    if not look_up_visibility(workspace, repo):
+        return False
+    if is_private := repo in hidden_repos(workspace, ""):
+        _log.warning("%s is private, so it is kept out of this repository's cache.", repo)
+        forget_repo(workspace.store, repo)
+    return not is_private
 
 
 def _sync(workspace: Workspace, repos: list[str], seconds: float, *, backfill: bool) -> list[SyncSummary]:
@@ -88,13 +103,28 @@ def _sync(workspace: Workspace, repos: list[str], seconds: float, *, backfill: b
     return synced
 
 
-def _handle_patiently(workspace: Workspace, event: str, payload: Json) -> None:
-    for attempt in range(1, _HANDLER_TRIES + 1):
-        with suppress(*[TransientError] * (attempt < _HANDLER_TRIES)):
-            read_back_corrections(workspace)
-            return handle(workspace, event, payload)
-        time.sleep(2**attempt)
-    return None
+def _answer_event(workspace: Workspace, event: str, payload: Json) -> None:
+    read_back_corrections(workspace)
+    handle(workspace, event, payload)
+    if "issue" in payload and (thread := workspace.store.get(thread_in(workspace, payload, "issue").ref)):
+        # GitHub cancels a run that waits when a newer one joins its group, so this one covers for it.
+        for comment in thread.comments:
+            if datetime.now(UTC) - comment.created_at < _COVERED and not _has_reply(workspace, thread, comment):
+                answer(workspace, thread, comment)
+
+
+def _has_reply(workspace: Workspace, thread: Thread, comment: Comment) -> bool:
+    reply = Action(thread=thread.ref, slot=reply_slot(comment))
+    return any(is_own(workspace.settings, other, reply) for other in thread.comments)
+
+
+def _patiently(work: Callable[[], None]) -> None:
+    """No queue stands behind a workflow run to try again."""
+    for seconds in _WAITS:
+        with suppress(TransientError):
+            return work()
+        time.sleep(seconds)
+    return work()
 
 
 def _write(workspace: Workspace) -> list[Written]:

@@ -73,7 +73,7 @@ NASTY = [
 def test_what_people_wrote_stays_text(tracker, bot, text):
     log = crash_log(f"tile size must divide the loop bound {text}")
     workaround = comment(1, f"As a workaround, you can pass --no-tiling {text}")
-    bot.workspace.store.save([issue(1, f"{text} tiling", log, comments=(workaround,))])
+    bot.workspace.store.save([issue(7, f"{text} tiling", log, comments=(workaround,))])
     bot.serve(tracker.open(2, f"{text} tiling", log))
     for command in ("", "why", f"search tiling {text}", f"duplicate x {text} #8 #9", text):
         bot.serve(tracker.say(2, "curious", f"/seenit {command}"))
