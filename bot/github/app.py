@@ -46,7 +46,10 @@ class App:
         with self._lock:
             token, expires_at = self._tokens.get(installation["id"], ("", 0.0))
             if expires_at - time.time() < _RENEW_EARLY:
-                minted = self.call("POST", f"/app/installations/{installation['id']}/access_tokens", timeout)
+                try:
+                    minted = self.call("POST", f"/app/installations/{installation['id']}/access_tokens", timeout)
+                except GoneError:
+                    raise CredentialsError("The App was uninstalled. Install it again.") from None
                 token = minted["token"]
                 self._tokens[installation["id"]] = token, datetime.fromisoformat(minted["expires_at"]).timestamp()
             return token

@@ -1,7 +1,6 @@
 """Commits, ancestry and pins, read through the REST API within a time limit."""
 
 import base64
-import math
 import re
 import time
 from datetime import datetime
@@ -9,14 +8,14 @@ from typing import Any
 from urllib.parse import quote
 
 from bot.github.client import GitHub
-from bot.github.errors import GoneError, TransientError
+from bot.github.errors import GitHubError, GoneError
 from bot.triage.pin_reading import Commit
 from index.projects.model import Pin
 from index.threads.github_json import Json
 from index.threads.refs import Ref
 
 _PAGE = 100
-_LONGEST_CALL = 4  # seconds
+_LONGEST_CALL = 3  # seconds
 
 
 class History:
@@ -74,11 +73,9 @@ class History:
         return len(page) >= _PAGE
 
     def _get(self, repo: str, path: str, parameters: Json) -> Any:
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise TransientError("GitHub took too long to tell what is in the pin.")
-        timeout = min(_LONGEST_CALL, math.ceil(left))
-        return self._github.rest(repo, "GET", f"/repos/{repo}/{path}", parameters=parameters, timeout=timeout)
+        if time.monotonic() > self._deadline:
+            raise GitHubError("GitHub took too long to tell what is in the pin.")
+        return self._github.rest(repo, "GET", f"/repos/{repo}/{path}", parameters=parameters, timeout=_LONGEST_CALL)
 
 
 def _commit(item: Json) -> Commit:

@@ -10,10 +10,11 @@ from typing import TypeVar
 from bot.github import queries
 from bot.github.client import GitHub
 from bot.github.errors import GitHubError, RateLimitedError, TransientError
-from bot.github.nodes import listed, read_node
+from bot.github.nodes import read_node
 from index.store.store import Store
 from index.threads.github_json import Json
-from index.threads.merge import merge_whole
+from index.threads.merge import merge_threads, merge_whole
+from index.threads.model import Thread
 
 T = TypeVar("T")
 Wait = Callable[[float, str], None]  # seconds, and why
@@ -69,8 +70,15 @@ class Reader:
 
     def save(self, store: Store, nodes: list[Json], asked_at: datetime) -> int:
         """Complete the nodes' lists and store them. Returns how many were new or changed."""
-        threads = [read_node(node) for node in nodes if self._complete(node)]
-        return store.save(threads, partial(merge_whole, seen_at=asked_at - _CLOCK_SKEW))
+        nodes = [node for node in nodes if self._complete(node)]
+        with_gaps = {node["number"] for node in nodes if not _lists_every_comment(node)}
+
+        def merge(stored: Thread | None, seen: Thread) -> Thread:
+            if seen.number in with_gaps:
+                return merge_threads(stored, seen)
+            return merge_whole(stored, seen, asked_at - _CLOCK_SKEW)
+
+        return store.save(map(read_node, nodes), merge)
 
     def _complete(self, node: Json) -> bool:
         """False if the thread vanished meanwhile."""
@@ -81,7 +89,7 @@ class Reader:
                 if not (more := self.query(query, allow_missing=True, id=node["id"], after=after)["node"]):
                     return False
                 part = more["rest"]
-                node[name]["nodes"] += listed(part)
+                node[name] = part | {"nodes": node[name]["nodes"] + part["nodes"]}
         return True
 
     def _patiently(self, ask: Callable[[], T]) -> T:
@@ -106,6 +114,11 @@ class Reader:
             raise error
         limited = isinstance(error, RateLimitedError)
         self._wait(seconds, "GitHub's rate limit is used up" if limited else "GitHub is not answering")
+
+
+def _lists_every_comment(node: Json) -> bool:
+    """A comment that GitHub withheld, or one past the limit, must not be taken for deleted."""
+    return all(node["comments"]["nodes"]) and not node["comments"]["pageInfo"]["hasNextPage"]
 
 
 def now() -> datetime:

@@ -109,12 +109,12 @@ class _Run:
 
     def _changes(self, is_pull: bool, listing: Listing) -> Iterator[None]:
         """What changes during the walk moves ahead of it, and is found by the next."""
-        floor = listing.current_to and listing.current_to - _OVERLAP
+        floor = listing.current_to
         while True:
             asked_at = now()
             _, nodes, place = self._page(queries.thread_page(is_pull, "UPDATED_AT"), listing.changes, "updatedAt")
             self._save([node for node in nodes if not floor or _time(node, "updatedAt") >= floor], asked_at)
-            listing.changes_from = listing.changes_from or (_time(nodes[0], "updatedAt") if nodes else _NEVER)
+            listing.changes_from = listing.changes_from or _next_floor(nodes)
             listing.changes = place if place and floor and place.at >= floor else None
             if listing.changes is None:
                 listing.current_to, listing.changes_from = listing.changes_from, None
@@ -163,6 +163,12 @@ class _Run:
     def _save(self, nodes: list[Json], asked_at: datetime) -> None:
         self._summary.changed += self._reader.save(self._store, nodes, asked_at)
         self._summary.fetched += len(nodes)
+
+
+def _next_floor(nodes: list[Json]) -> datetime:
+    """The latest change, less an overlap while changes just before it may still be on their way."""
+    latest = _time(nodes[0], "updatedAt") if nodes else _NEVER
+    return latest if now() - latest > 2 * _OVERLAP else latest - _OVERLAP
 
 
 def _time(node: Json, name: str) -> datetime:

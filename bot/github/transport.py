@@ -92,14 +92,18 @@ class Transport:
 
 def graphql_data(reply: Reply, *, allow_missing: bool) -> Json:
     """GraphQL reports its failures, rate limits among them, with status 200."""
+    if not isinstance(reply.body, dict) or not (reply.body.get("data") or reply.body.get("errors")):
+        raise errors.TransientError("GitHub sent an empty answer to a query.")
     for problem in reply.body.get("errors") or ():
-        kind, message = problem.get("type"), problem.get("message", "")
+        kind, message, path = problem.get("type"), problem.get("message", ""), problem.get("path") or ()
         if kind in ("RATE_LIMITED", "RATE_LIMIT") or "rate limit" in message.lower():
             raise errors.RateLimitedError(_wait(reply.headers))
-        if kind == "RESOURCE_LIMITS_EXCEEDED" or message.startswith("Something went wrong"):
+        if kind == "SERVICE_UNAVAILABLE" and "files" in path:  # a diff that is too large ever to be listed
+            continue
+        if kind in ("RESOURCE_LIMITS_EXCEEDED", "SERVICE_UNAVAILABLE") or message.startswith("Something went wrong"):
             raise errors.TransientError(f"GitHub could not finish a query: {message}")
         # Deep inside a result, these only mean that a linked thread or commit is out of sight. It is left null.
-        if kind in ("NOT_FOUND", "FORBIDDEN", "SERVICE_UNAVAILABLE") and len(problem.get("path", ())) > 2:
+        if kind in ("NOT_FOUND", "FORBIDDEN") and len(path) > 2:
             continue
         if kind == "NOT_FOUND" and allow_missing:
             continue

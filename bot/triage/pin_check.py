@@ -5,6 +5,7 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SECONDS = 6  # for all of one report's look-ups
+_SECONDS = 4  # in which one fix's look-ups may start
 _REST_SECONDS = 60  # without look-ups, after GitHub fails
 _FRESH_PIN, _STALE_PIN = 600, 86_400  # seconds until it is read again, and until it is no longer believed
 _EARLY_COPY = timedelta(days=30)  # a fork may take a fix while it is still in review
@@ -43,7 +44,7 @@ class Standing(Struct, frozen=True):
     note: str = ""
 
 
-def open_history(workspace: Workspace) -> "History | None":
+def _open_history(workspace: Workspace) -> "History | None":
     settings = workspace.settings
     if not settings.has_credentials:
         return None
@@ -58,9 +59,13 @@ def open_history(workspace: Workspace) -> "History | None":
 
 
 class PinCheck:
-    def __init__(self, workspace: Workspace, project: data.Project, pin: data.Pin, history: "History | None") -> None:
-        self._workspace, self._project, self._pin, self._history = workspace, project, pin, history
+    def __init__(self, workspace: Workspace, project: data.Project, pin: data.Pin) -> None:
+        self._workspace, self._project, self._pin = workspace, project, pin
         self._name = f"{project.repo} {pin.upstream}"
+
+    @cached_property
+    def _history(self) -> "History | None":
+        return _open_history(self._workspace)
 
     def run(self, fix: Fix, texts: Sequence[str]) -> Fix:
         try:
@@ -153,7 +158,10 @@ class PinCheck:
             answers.append(self._standing(fix, pinned) if pinned else None)
             return bool(answers[-1] and answers[-1].present)
 
-        first = bisect_left(changes, True, key=has_it)
+        end = 1  # it is nearly always among the first few
+        while end < len(changes) and not has_it(changes[end - 1]):
+            end *= 2
+        first = bisect_left(changes, True, end // 2, min(end, len(changes)), key=has_it)
         if not all(answers):
             return None
         if first == len(changes) or (first == 0 and history.is_full(changes)):
@@ -172,7 +180,7 @@ class PinCheck:
 
     def _ask(self, ask: Callable[["History"], T]) -> T | None:
         url = self._workspace.settings.github_url
-        if self._history is None or time.monotonic() < _resting_until.get(url, 0):
+        if time.monotonic() < _resting_until.get(url, 0) or self._history is None:
             return None
         try:
             return ask(self._history)

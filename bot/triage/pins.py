@@ -33,7 +33,6 @@ def _checked(workspace: Workspace, repo: str | None, fixes: Sequence[Fix], texts
     ]
     if not (project and pinned):
         return {}
-    from bot.triage.pin_check import PinCheck, open_history
+    from bot.triage.pin_check import PinCheck
 
-    history = open_history(workspace)
-    return {fix.url: PinCheck(workspace, project, pin, history).run(fix, texts) for fix, pin in pinned[:_MOST_CHECKED]}
+    return {fix.url: PinCheck(workspace, project, pin).run(fix, texts) for fix, pin in pinned[:_MOST_CHECKED]}

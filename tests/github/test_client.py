@@ -68,6 +68,20 @@ def test_rate_limits_say_how_long_to_wait(github, client, response, wait):
     assert raised.value.wait == wait
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        None,
+        {"data": None, "errors": [{"message": "Something went wrong while executing your query."}]},
+        {"data": {"repository": None}, "errors": [{"type": "RESOURCE_LIMITS_EXCEEDED", "path": ["a", "b", "c"]}]},
+    ],
+)
+def test_a_query_that_github_could_not_finish_is_transient(github, client, body):
+    github.fail(Response(200, body))
+    with pytest.raises(errors.TransientError):
+        client.graphql(REPO, QUERY % "isPrivate", {})
+
+
 def test_a_spent_budget_waits_for_its_reset(github, client):
     spent = {"x_ratelimit_remaining": 0, "x_ratelimit_limit": 5000, "x_ratelimit_reset": int(time.time()) + 1800}
     github.fail(refusal(403, "API rate limit exceeded", **spent))

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -21,7 +20,7 @@ class Repo:
     files: dict = field(default_factory=dict)  # text on the default branch, by path
     deleted: set = field(default_factory=set)  # numbers
     transferred: dict = field(default_factory=dict)  # number -> (Repo, number)
-    git: Path | None = None  # a real repository; forks share one
+    git: object = None  # a tests.standin.git.Git; forks share one
     orders: dict = field(default_factory=dict)  # sorted listings, dropped on each change
 
 
