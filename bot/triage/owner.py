@@ -12,7 +12,9 @@ from index.threads.refs import GITHUB
 class Owner(Struct, frozen=True, kw_only=True):
     repo: str | None  # None: unknown, the reporter's own code, or a vendor whose tracker is not on GitHub
     elsewhere: bool  # not the tracker that it was filed in
-    components: tuple[str, ...] = ()
+    components: tuple[str, ...] = ()  # best first: the owner's labels, or else a folder or a pass
+    component_is_sure: bool = False  # the first is sure enough to print in a comment
+    team: str = ""  # `org/team` by CODEOWNERS, without the `@`
     name: str = ""
     tracker_url: str = ""
     not_upstream: bool = False  # downstream, vendor or own code, filed in an upstream tracker

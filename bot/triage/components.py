@@ -1,0 +1,88 @@
+"""Which part of the owner's code is it? In that repository's labels; failing those, a folder or a pass."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from posixpath import dirname
+
+from msgspec.structs import replace
+
+from bot.triage.case import Case
+from bot.triage.duplicates import Comparison
+from bot.triage.owner import Owner
+from index.components.guide import Guide, load_guides
+from index.components.hints import Hint, hints_of
+from index.components.labeller import read_labeller
+from index.components.names import folded
+from index.components.naming import gather, probabilities
+from index.components.places import file_most_fixed, is_source, path_in_repo
+from index.components.precedents import Precedent, precedents_in
+from index.components.rules import rules
+from index.components.teams import team_of
+from index.components.vocabulary import Vocabulary
+from index.links.model import Link
+from index.store.repos import RepoInfo
+from index.threads.refs import Ref
+
+_MOST_LABELS = 3
+_LEAST_LIKELY = 0.1  # for a label after the first
+_MOST_FIXED_ISSUES, _MOST_FIXED_FILES = 5, 6
+
+
+def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
+    """While the owner is unknown the report stays where it was filed, and is named in that tracker's labels."""
+    workspace, filed_in = case.workspace, case.report.repo
+    repo = owner.repo or (None if owner.elsewhere else filed_in or owner.failed_in)
+    if repo is None:
+        return owner
+    info = (repo not in case.hidden and workspace.store.repos.get(repo)) or RepoInfo()
+    precedents = _with_fixed_files(precedents_in(issues.pool, repo), issues.links, case)
+    fixed_files = [path for issue in precedents for path in issue.fixed_files]
+    hints = [
+        hint._replace(path=path_in_repo(hint.printed_path, repo, workspace.projects, fixed_files))
+        for hint in hints_of(case.report.title, case.reading, repo, filed_there=filed_in in (None, repo))
+    ]
+    own_paths = [hint.path for hint in hints if hint.path]
+    vocabulary = Vocabulary(
+        load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo),
+        read_labeller(info.labeller),
+        {label for issue in precedents for label in issue.labels},
+        lambda: _code_names([*own_paths, *fixed_files], hints),
+    )
+    ranked = probabilities(gather(vocabulary, hints, precedents))[:_MOST_LABELS]
+    labels = [label for at, (label, probability) in enumerate(ranked) if at == 0 or probability >= _LEAST_LIKELY]
+
+    path = owner.path or next(iter(own_paths), "")
+    places = [dirname(path), *(hint.text for hint in hints if hint.kind == "pass")]
+    is_sure = ranked[0][1] >= rules().sure_at if ranked else any(places)
+    return replace(
+        owner,
+        components=tuple(labels or filter(None, [*places, "" if path else dirname(file_most_fixed(precedents))])),
+        component_is_sure=is_sure and owner.repo is not None,
+        team=team_of(info.codeowners, path) if owner.repo else "",
+    )
+
+
+def _with_fixed_files(precedents: Sequence[Precedent], links: Sequence[Link], case: Case) -> list[Precedent]:
+    closest = {issue.ref for issue in precedents[:_MOST_FIXED_ISSUES]}
+    fixes = [
+        link
+        for link in links
+        if link.role == "fix"
+        and link.basis != "withdrawn"
+        and link.subject in closest
+        and link.target.repo == link.subject.repo
+    ]
+    pulls = case.heads({link.target for link in fixes}) if fixes else {}
+    files: dict[Ref, list[str]] = defaultdict(list)
+    for link in fixes:
+        if pull := pulls.get(link.target):
+            files[link.subject] += filter(is_source, pull.files)
+    return [
+        issue._replace(fixed_files=tuple(dict.fromkeys(files[issue.ref]))[:_MOST_FIXED_FILES]) for issue in precedents
+    ]
+
+
+def _code_names(paths: Sequence[str], hints: Sequence[Hint]) -> set[str]:
+    in_paths = (part.partition(".")[0] for path in paths for part in path.split("/"))
+    in_log = (hint.text for hint in hints if hint.kind in ("pass", "tool"))
+    return set(map(folded, (*in_paths, *in_log))) - {""}

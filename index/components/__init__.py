@@ -1,0 +1,1 @@
+"""Which part of a project a report is about, in that project's own label names."""

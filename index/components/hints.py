@@ -1,0 +1,53 @@
+"""What a report itself shows of the component: tags, passes, frames, tools, ops, the target and its words."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from index.components.rules import Kind
+from index.logs.model import Failure, Frame, Reading
+
+_MOST_FRAMES = 8
+_MOST_TITLE_CHARS, _MOST_TEXT_CHARS = 300, 1_500
+_TAG = re.compile(r"\[([^\[\]]{1,40})\]|^([\w+./-]{2,30}):(?!:)")
+_PASSES = re.compile(r"(?<![\w-])--?(?:passes|p|run-pass|pass-pipeline)[= ]+(\S{1,200})")
+_ARGUMENTS = re.compile(r"\b(?:opt|llc)(?:\.exe)? +([^\n]{1,200})")
+
+
+class Hint(NamedTuple):
+    kind: Kind
+    text: str
+    printed_path: str = ""
+    path: str = ""  # within the repository, once that is worked out
+
+
+def hints_of(title: str, reading: Reading, repo: str, *, filed_there: bool) -> Iterator[Hint]:
+    """The most telling of each kind first. Filed elsewhere, its tags, passes and tools are not about `repo`."""
+    title = title[:_MOST_TITLE_CHARS]
+    for failure in reading.failures[:1]:
+        yield from _failure_hints(failure, repo, filed_there)
+    yield Hint("title", _TAG.sub(" ", title))
+    if filed_there:
+        yield Hint("tag", " ".join(map("".join, _TAG.findall(title))))
+        yield Hint("target", reading.target)
+        yield from (Hint("tool", clue.text) for clue in reading.clues if clue.kind == "command")
+        text = f"{reading.prose}\n{reading.code}"
+        yield from (Hint("command", command) for command in (_PASSES.findall(text) or _ARGUMENTS.findall(text))[:3])
+        yield Hint("prose", reading.prose[:_MOST_TEXT_CHARS])
+        yield Hint("code", reading.code[:_MOST_TEXT_CHARS])
+
+
+def _own_frames(failure: Failure, repo: str) -> list[Frame]:
+    """The telling frames that are not known to be another project's, innermost first."""
+    frames = (frame for frame in (failure.origin, *failure.frames[:200]) if frame and not frame.skipped)
+    return [frame for frame in frames if frame.project in (None, repo)][:_MOST_FRAMES]
+
+
+def _failure_hints(failure: Failure, repo: str, filed_there: bool) -> Iterator[Hint]:
+    for frame in _own_frames(failure, repo):
+        yield Hint("place" if frame is failure.origin else "frame", frame.function, frame.path)
+    if failure.op:
+        yield Hint("dialect", f"mlir::{failure.op.partition('.')[0]}")
+    if filed_there:
+        yield Hint("pass", failure.pass_name)
+        yield Hint("tool", failure.tool)

@@ -1,0 +1,63 @@
+"""Weighs the evidence for each of a repository's component labels."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from index.components.hints import Hint
+from index.components.precedents import Precedent
+from index.components.rules import Kind, is_within, rules
+from index.components.vocabulary import Vocabulary
+
+Shares = dict[str, float]  # by label; each between 0 and 1
+Evidence = dict[Kind, Shares]
+
+_FADING = 0.6  # each further frame or mention counts this much of the one before
+_DOUBT = 0.3  # the weight of an imagined issue that has none of the labels
+_WORTH_REFINING = 0.5
+
+
+def gather(vocabulary: Vocabulary, hints: Iterable[Hint], precedents: Sequence[Precedent]) -> Evidence:
+    named: dict[Kind, list[str]] = defaultdict(list)
+    for hint in hints:
+        named[hint.kind] += vocabulary.labels_for(hint)
+    evidence = {kind: _fading_shares(labels) for kind, labels in named.items()}
+    return evidence | {"issues": _vote(vocabulary, precedents)}
+
+
+def probabilities(evidence: Evidence) -> list[tuple[str, float]]:
+    """The likeliest label first. They add up to less than 1, as the right label may have no evidence."""
+    own: dict[str, float] = defaultdict(float)
+    for kind, shares in evidence.items():
+        for label, share in shares.items():
+            own[label] += rules().weights[kind] * share
+    # What speaks for `mlir` also speaks for `mlir:linalg`, once that has some evidence of its own.
+    odds = {
+        label: math.exp(
+            score + sum(own[wider] for wider in own if score >= _WORTH_REFINING and is_within(label, wider))
+        )
+        for label, score in own.items()
+    }
+    total = math.exp(rules().none_of_them) + sum(odds.values())
+    return [(label, odds[label] / total) for label in sorted(odds, key=lambda label: (-odds[label], label))]
+
+
+def _fading_shares(labels: Sequence[str]) -> Shares:
+    shares: Shares = defaultdict(float)
+    for rank, label in enumerate(labels):
+        shares[label] += _FADING**rank
+    total = sum(shares.values())
+    return {label: share / total for label, share in shares.items()}
+
+
+def _vote(vocabulary: Vocabulary, precedents: Sequence[Precedent]) -> Shares:
+    """An issue votes with its component labels; lacking any, with those of the files that its fix changed."""
+    votes: Shares = defaultdict(float)
+    total = _DOUBT
+    for issue in precedents:
+        by_files = filter(None, map(vocabulary.label_of_path, issue.fixed_files))
+        labels = vocabulary.labels.intersection(issue.labels) or set(by_files)
+        total += issue.weight if labels else 0
+        for label in labels:
+            votes[label] += issue.weight
+    return {label: vote / total for label, vote in votes.items()}

@@ -1,0 +1,57 @@
+"""What holds for any tracker: which labels are components, and what each kind of evidence is worth."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from index.components.names import parts_of
+
+Kind = Literal[
+    "tag", "title", "pass", "place", "frame", "tool", "dialect", "target", "command", "prose", "code", "issues"
+]
+
+_FAMILY = re.compile(r"(\w+) ?[:/-]")
+
+
+class Rules(Struct, frozen=True, forbid_unknown_fields=True):
+    never: frozenset[str]
+    families: frozenset[str]
+    usual_words: frozenset[str]
+    source_roots: frozenset[str]
+    not_source: frozenset[str]
+    sure_at: float
+    none_of_them: float
+    weights: dict[Kind, float]
+
+
+@cache
+def rules() -> Rules:
+    return msgspec.convert(tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8")), Rules)
+
+
+@lru_cache(maxsize=4096)
+def is_never_a_component(label: str) -> bool:
+    return not rules().never.isdisjoint(parts_of(label))
+
+
+@lru_cache(maxsize=4096)
+def looks_like_a_component(label: str) -> bool:
+    family = _FAMILY.match(label)
+    in_family = family is not None and family[1].lower() in rules().families
+    return in_family or not rules().usual_words.isdisjoint(parts_of(label))
+
+
+def last_name(label: str) -> str:
+    """`spirv` of `codegen/spirv`, and `type-system` of `A-type-system`."""
+    family = _FAMILY.match(label)
+    name = label[family.end() :] if family and family[1].lower() in rules().families else label
+    return name.replace(":", "/").rpartition("/")[2]
+
+
+def is_within(label: str, wider: str) -> bool:
+    return label.startswith((f"{wider}:", f"{wider}/"))
