@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from bot.actions.log import ActionLog
-from bot.actions.model import Action
+from bot.actions.model import Action, State
 from index.errors import BadInputError, SeenitError
 from index.store.exporting import Vector, restore_vectors, stored_vectors
 from index.store.facts import Facts
@@ -23,8 +23,13 @@ from index.threads.model import Thread
 FORMAT = 1
 _CURSORS = "sync"
 # The facts that belong to the trackers. The others are caches, or belong to one database.
-_FACT_TYPES: dict[str, Any] = {"repo": RepoInfo, "deleted": bool, "former-name": str, "listening": int}
-_FACT_TYPES[_CURSORS] = SyncState
+_FACT_TYPES: dict[str, Any] = {
+    "repo": RepoInfo,
+    "deleted": bool,
+    "former-name": str,
+    "listening": int,
+    _CURSORS: SyncState,
+}
 
 
 class _Line(msgspec.Struct, frozen=True, tag_field="seenit", tag=lambda name: name[1:].removesuffix("Line").lower()):
@@ -67,7 +72,7 @@ def _lines(store: Store, advance: Callable[[int], None]) -> Iterator[_Line]:
     for kind in _FACT_TYPES:
         yield from (_Fact(kind, key, value) for key, value in sorted(_facts(store, kind).all().items()))
     log = ActionLog(store.engine)
-    yield from map(_ActionLine, log.in_state(*log.counts()))  # type: ignore[arg-type]
+    yield from map(_ActionLine, log.in_state(*get_args(State)))
     for thread in store.threads():
         yield _ThreadLine(thread)
         advance(1)
@@ -106,8 +111,7 @@ class _Restorer:
             line = msgspec.convert(item, _Start | _Fact | _ActionLine | _ThreadLine | _VectorLine | _End)
             if isinstance(line, _Fact):
                 self._read_fact(replace(line, value=msgspec.convert(line.value, _FACT_TYPES[line.kind])))
-            msgspec.json.encode(line)  # refuses the lone surrogates that a database would
-        except (msgspec.ValidationError, KeyError, UnicodeError) as error:
+        except (msgspec.ValidationError, KeyError) as error:
             raise BadInputError(f"not a line that `seenit export` writes ({error}).") from None
         if isinstance(line, _Start) and line.format > FORMAT:
             raise SeenitError(f"This export has format {line.format}, from a newer seenit. Upgrade seenit.")

@@ -7,7 +7,7 @@ from typing import IO, Annotated
 
 import typer
 
-from bot.cli.output import JsonFlag, how_to_fill, note, print_json, progress
+from bot.cli.output import JsonFlag, note, print_json, progress
 from index.errors import BadInputError
 
 app = typer.Typer()
@@ -25,8 +25,6 @@ def export_store(
 
     workspace = Workspace()
     count = sum(map(sum, workspace.store.counts().values()))
-    if not count:
-        note(how_to_fill(workspace))
     if str(file) == "-":
         with progress("Exporting", count, hidden=sys.stdout.isatty()) as advance:
             sys.stdout.buffer.writelines(export_lines(workspace.store, advance))

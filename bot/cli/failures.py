@@ -7,7 +7,7 @@ from index.errors import BadInputError, NotFoundError, SeenitError
 _STATUSES = {BadInputError: 2, NotFoundError: 3}
 _FULL = "The disk is full. Free some space and run the command again; what was stored is safe."
 _DAMAGED = "seenit.db in SEENIT_HOME is damaged. Move it away, then import an export of it or run `seenit sync`."
-_UNWRITABLE = "Check its permissions, or set SEENIT_HOME to a folder of your own."
+_UNWRITABLE = "Check its permissions. To keep the store in another folder, set SEENIT_HOME."
 _SQLITE = {
     "SQLITE_FULL": _FULL,
     "SQLITE_CORRUPT": _DAMAGED,
@@ -33,7 +33,7 @@ def explain(error: Exception) -> str:
         return _FULL
     if isinstance(error, OSError):
         where = f" {error.filename}" if error.filename else " a file"
-        return f"Cannot use{where}: {error.strerror or error}. Check that path, its permissions and its disk."
+        return f"Cannot use{where}: {error.strerror or error}. {_UNWRITABLE}"
     return _database_problem(error) or (
         f"This is a fault in seenit ({type(error).__name__}: {_first_line(error)}). "
         "Run it again with SEENIT_DEBUG=1, and report what that prints."

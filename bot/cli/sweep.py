@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 import typer
@@ -7,6 +8,8 @@ from index.errors import BadInputError
 
 app = typer.Typer()
 
+_MOST_JOBS, _ISSUES_WORTH_A_PROCESS = 8, 200
+
 
 @app.command("sweep", epilog="Example: seenit sweep llvm/llvm-project --markdown > backlog.md")
 def sweep_backlog(
@@ -14,6 +17,9 @@ def sweep_backlog(
     limit: Annotated[int, typer.Option(min=0, help="Findings to show in each section; 0 for all. JSON has all.")] = 20,
     fresh: Annotated[bool, typer.Option("--fresh", help="Sweep again, though the store has not changed.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown checklist.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=64, help="Processes to use; by default, up to one a core.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the open issues that seem to be duplicates, fixed or another project's. Changes nothing on GitHub."""
@@ -31,8 +37,10 @@ def sweep_backlog(
         note("The store has not changed since the last sweep, so this is its result. --fresh sweeps again.")
     else:
         embed_waiting(workspace)
-        with progress("Sweeping", open_issue_count(workspace, repo)) as advance:
-            swept = sweep(workspace, repo, advance)
+        count = open_issue_count(workspace, repo)
+        jobs = jobs or min(os.cpu_count() or 1, _MOST_JOBS, 1 + count // _ISSUES_WORTH_A_PROCESS)
+        with progress("Sweeping", count) as advance:
+            swept = sweep(workspace, repo, advance, jobs)
     if as_json:
         print_json(swept)
     elif markdown:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from bot.render.terminal import Screen, clause, columns, counted, lines, percent, plain, spaced
+from bot.render.terminal import Screen, clause, columns, counted, cut, lines, percent, plain, spaced
 from bot.render.text import code, link, sentence
 from bot.sweep.model import SECTIONS, Cited, Finding, Sweep
 
@@ -48,12 +48,12 @@ def _strength(finding: Finding) -> str:
 
 def _terminal_lines(screen: Screen, finding: Finding) -> Iterator[Text]:
     def named(thread: Cited) -> Text:
-        return spaced(screen.link(f"#{thread.ref.id}", thread.url), plain(thread.title, most=100))
+        return cut(spaced(screen.link(f"#{thread.ref.id}", thread.url), plain(thread.title)))
 
     yield from map(named, finding.issues[:_MOST_ISSUES])
     yield Text(_left_out(finding), "dim")
     if fix := finding.fix:
-        yield spaced(Text("fix:", "green"), screen.link(fix.ref, fix.url), plain(fix.title, most=100))
+        yield cut(spaced(Text("fix:", "green"), screen.link(fix.ref, fix.url), plain(fix.title)))
     if finding.owner:
         tracker = screen.link(finding.tracker_url, finding.tracker_url)
         yield spaced(Text("owner:", "yellow"), plain(finding.owner), tracker)

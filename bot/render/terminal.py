@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.style import Style
 from rich.table import Column, Table
@@ -72,16 +72,22 @@ def spaced(*parts: Text, gap: str = " ") -> Text:
     return Text(gap).join(part for part in parts if part)
 
 
-def columns(rows: Iterable[Iterable[RenderableType]], fixed: int = 1) -> Table:
-    """Aligned rows without borders. The first `fixed` columns keep their width, and the last one wraps."""
-    table = Table.grid(*(Column(no_wrap=True) for _ in range(fixed)), Column(overflow="fold"), padding=(0, 2))
+def columns(rows: Iterable[Iterable[RenderableType]], gap: int = 2) -> Table:
+    """Aligned pairs without borders. The first column keeps its width, and the second wraps."""
+    table = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, gap))
     for row in rows:
         table.add_row(*row)
     return table
 
 
-def lines(*parts: Text) -> Text:
-    return spaced(*parts, gap="\n")
+def lines(*parts: RenderableType) -> Group:
+    return Group(*filter(None, parts))
+
+
+def cut(text: Text) -> Text:
+    """Kept to one line, however narrow the terminal."""
+    text.no_wrap, text.overflow = True, "ellipsis"
+    return text
 
 
 def percent(probability: float) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from rich.console import Group
 from rich.text import Text
 
-from bot.render.terminal import Screen, columns, counted, lines, plain, spaced, tag
+from bot.render.terminal import Screen, columns, counted, cut, lines, plain, spaced, tag
 from bot.render.terminal_log import print_failure
 from bot.render.text import one_line
 from index.links.model import KnownLink
@@ -45,7 +46,8 @@ def print_hits(screen: Screen, hits: Sequence["Hit"], words: str) -> None:
             plain(", ".join(hit.labels), "dim", 60),
             gap="  ",
         )
-        rows.append((lines(tag(hit.state), Text("issue" if hit.kind == "issue" else "PR", "dim")), lines(title, facts)))
+        kind = Text("issue" if hit.kind == "issue" else "PR", "dim")
+        rows.append((lines(tag(hit.state), kind), lines(cut(title), cut(facts))))
     screen.say(columns(rows))
 
 
@@ -83,7 +85,7 @@ def print_known(screen: Screen, known: "Known") -> None:
         screen.say(plain(f"{said.kind} {said.target or said.owner or ''} ({said.by}, {said.at:%Y-%m-%d})"), indent=2)
 
 
-def _link_row(screen: Screen, link: KnownLink) -> tuple[Text, Text]:
+def _link_row(screen: Screen, link: KnownLink) -> tuple[Text, Group]:
     how = link.basis + (f", through {', '.join(map(str, link.via))}" if link.via else "")
     state = tag(link.state) if link.state != "unknown" else Text()
     head = spaced(screen.link(link.ref, link.url), state, plain(f"({how})", "dim"))

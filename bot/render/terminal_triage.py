@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from rich.console import Group, RenderableType
 from rich.text import Text
 
-from bot.render.terminal import Screen, clause, columns, lines, percent, plain, spaced, tag
+from bot.render.terminal import Screen, clause, columns, cut, lines, percent, plain, spaced, tag
 from bot.render.terminal_log import print_failure, print_reading
 from bot.triage.model import Fix, Similar, Triage
 from index.logs.model import Reading
@@ -44,14 +45,16 @@ def _print_similar(screen: Screen, result: Triage, explain: bool) -> None:
         screen.say(columns(rows), indent=2)
 
 
-def _similar_row(screen: Screen, issue: Similar, with_evidence: bool) -> tuple[Text, Text]:
+def _similar_row(screen: Screen, issue: Similar, with_evidence: bool) -> tuple[Text, Group]:
     head = spaced(screen.link(issue.ref, issue.url), tag(issue.state), Text(f"{issue.created_at:%Y-%m-%d}", "dim"))
-    evidence = [*(clause(f"+ {same}") for same in issue.matches), *(clause(f"- {but}") for but in issue.differs)]
+    points = [(Text("+", "green"), clause(same)) for same in issue.matches]
+    points += [(Text("-", "red"), clause(but)) for but in issue.differs]
+    evidence: list[RenderableType] = [columns(points, gap=1)] if points else []
     if issue.fixed_before:
         evidence.append(Text("It was fixed before this report: an old build, or a regression."))
     if issue.original:
         evidence.append(spaced(Text("Traced to"), screen.link(issue.original.ref, issue.original.url)))
-    return _confidence(issue), lines(head, plain(issue.title, "bold"), *(evidence if with_evidence else ()))
+    return _confidence(issue), lines(head, cut(plain(issue.title, "bold")), *(evidence if with_evidence else ()))
 
 
 def _print_owner(screen: Screen, result: Triage) -> None:
@@ -90,7 +93,7 @@ def _print_fixes(screen: Screen, result: Triage, explain: bool) -> None:
 def _fix_lines(screen: Screen, fix: Fix) -> Iterator[Text]:
     role = fix.role if fix.is_settled or fix.role != "fix" else "possible fix"
     yield spaced(Text(f"{role}:"), screen.link(fix.ref, fix.url), tag(fix.state) if fix.state != "unknown" else Text())
-    yield plain(fix.title, "bold")
+    yield cut(plain(fix.title, "bold"))
     yield clause(f"inferred: {fix.evidence}") if fix.basis == "inferred" else plain(fix.evidence.strip("`"), "dim")
     if (pin := fix.pin) and fix.in_pin is not None:
         where = f"{pin.project}'s {pin.upstream} pin {pin.commit[:7]}".rstrip() + f" ({pin.note})" * bool(pin.note)

@@ -4,43 +4,40 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from bot.sweep.crashes import most_reported
-from bot.sweep.findings import Pair, duplicate_groups, duplicate_pairs, fix_finding, owner_finding
+from bot.sweep.findings import Pair, duplicate_groups
 from bot.sweep.model import SECTIONS, Finding, Sweep
+from bot.sweep.workers import examine_all
 from bot.triage.privacy import hidden_repos
-from bot.triage.report import report_of
-from bot.triage.triage import triage
 from bot.workspace import Workspace
 from index.errors import NotFoundError
 from index.store.derived import read_clock
 from index.store.facts import Facts
 from index.store.importing import batches
 from index.store.tables import threads
+from index.threads.refs import Ref, thread_ref
 
 _FRESH = timedelta(days=1)  # a pin moves without any change to the store
 
 
-def sweep(workspace: Workspace, repo: str, advance: Callable[[int], None] = lambda _: None) -> Sweep:
-    """This takes minutes on a large backlog; `advance` is told of each issue. `last_sweep` then has the result."""
+def sweep(workspace: Workspace, repo: str, advance: Callable[[int], None] = lambda _: None, jobs: int = 1) -> Sweep:
+    """This takes minutes on a large backlog; `advance` is told of the issues just done. `last_sweep` has the result."""
     store, repo = workspace.store, workspace.projects.canonical(repo)
     if repo not in store.counts():
         raise NotFoundError(f"Nothing of {repo} is stored. Fetch it with `seenit sync {repo}`, or import a dump.")
     (_, revision), started_at = read_clock(store.engine), datetime.now(UTC)
     findings: list[Finding] = []
     pairs: list[Pair] = []
-    count = 0
-    for issue in store.threads(repo, is_pull=False, state="open"):
-        if not any(said.kind == "wrong" for said in issue.corrections[-1:]):
-            result = triage(workspace, report_of(issue))
-            pairs += duplicate_pairs(issue, result)
-            findings += filter(None, [fix_finding(workspace, issue, result), owner_finding(issue, result)])
-        count += 1
-        advance(1)
+    issues = _open_issues(workspace, repo)
+    for page in examine_all(workspace, issues, jobs):
+        findings += page.findings
+        pairs += page.pairs
+        advance(page.size)
     findings += [*duplicate_groups(pairs), *most_reported(workspace, repo)]
     findings.sort(key=lambda found: (list(SECTIONS).index(found.kind), -found.score, found.issues[0].ref))
-    swept = Sweep(repo=repo, swept_at=started_at, revision=revision, open_issues=count, findings=tuple(findings))
+    swept = Sweep(repo=repo, swept_at=started_at, revision=revision, open_issues=len(issues), findings=tuple(findings))
     _kept(workspace).put(repo, swept)
     return swept
 
@@ -66,9 +63,13 @@ def is_current(workspace: Workspace, kept: Sweep) -> bool:
 
 
 def open_issue_count(workspace: Workspace, repo: str) -> int:
-    wanted = (threads.c.repo == workspace.projects.canonical(repo), ~threads.c.is_pull, threads.c.state == "open")
+    return len(_open_issues(workspace, workspace.projects.canonical(repo)))
+
+
+def _open_issues(workspace: Workspace, repo: str) -> list[Ref]:
+    query = select(threads.c.number).where(threads.c.repo == repo, ~threads.c.is_pull, threads.c.state == "open")
     with workspace.store.engine.connect() as connection:
-        return connection.execute(select(func.count()).where(*wanted)).scalar_one()
+        return [thread_ref(repo, number) for number in sorted(connection.scalars(query))]
 
 
 def _kept(workspace: Workspace) -> Facts[Sweep]:

@@ -43,8 +43,9 @@ def triage_batch(path: Path, repo: str | None, ask: Callable[[Report], Triage]) 
                 while len(running) > ahead:
                     yield running.popleft().result()
                 ahead = _AT_ONCE if path.is_file() else 0  # whoever feeds a pipe may be waiting for the answer
-        except BadInputError as error:
-            refuse(error)
+        except BadInputError:  # of the whole file; what was read before it is still answered
+            yield from (job.result() for job in running)
+            raise
         yield from (job.result() for job in running)
 
 

@@ -15,7 +15,7 @@ from index.search.candidates import Mask, visible_rows
 from index.search.files import Snapshot
 from index.search.profile import Profile, profile_of_text
 from index.search.rows import ABSENT, ISSUE, PULL, STATES, label_bits
-from index.search.terms import hashed, is_identifier, token_terms, tokens_of, unpacked
+from index.search.terms import hashed, is_identifier, signature_term, token_terms, tokens_of, unpacked
 from index.threads.refs import Ref
 
 MAX_QUERY_CHARS = 2000
@@ -56,7 +56,8 @@ def search(workspace: Workspace, words: str, filters: Filters, hidden: Collectio
     snapshot = index.snapshot()
     allowed = _allowed(workspace, snapshot, filters) & visible_rows(snapshot, hidden)
     terms = unpacked(profile_of_text("", Reading(prose=words)).text.prose)
-    symbols = [token_terms(token)[0] for token in tokens_of(words) if is_identifier(token) and token_terms(token)]
+    symbols = [token for token in tokens_of(words) if is_identifier(token) and token_terms(token)]
+    frames = np.array([term for symbol in symbols for term in _as_frame(symbol)], np.uint32)
     depth = 3 * filters.limit + 20
 
     def by_words(sought: np.ndarray) -> list[tuple[int, float]]:
@@ -69,7 +70,8 @@ def search(workspace: Workspace, words: str, filters: Filters, hidden: Collectio
 
     rankings = [
         by_words(terms),
-        by_words(np.array(symbols, np.uint32)),
+        by_words(np.array([token_terms(symbol)[0] for symbol in symbols], np.uint32)),
+        snapshot.words.search("signature", frames, allowed, depth),
         snapshot.vectors[0].search(embedding.result()[0], allowed & snapshot.rows["embedded"], depth),
     ]
     scores: defaultdict[int, float] = defaultdict(float)
@@ -103,10 +105,22 @@ def _allowed(workspace: Workspace, snapshot: Snapshot, filters: Filters) -> Mask
     return allowed
 
 
-def _hit(profile: Profile, fused: float, symbols: list[int]) -> Hit:
-    text = profile.text
-    theirs = unpacked(text.title + text.prose + text.code + text.failure + text.talk + text.paths)
-    exact = bool(symbols) and all(symbol in theirs for symbol in symbols)
+def _as_frame(symbol: str) -> list[int]:
+    """A signature keeps a function's name with its class, or alone."""
+    names = symbol.split("::")
+    return [signature_term("caller", "::".join(names[-count:])) for count in (1, 2)]
+
+
+def _holds(profile: Profile, symbol: str) -> bool:
+    """Written as it is, as a frame, or as part of a longer path or qualified name."""
+    text, (whole, *pieces) = profile.text, token_terms(symbol)
+    theirs = unpacked(text.title + text.prose + text.code + text.failure + text.talk + text.paths + text.signature)
+    is_part = ("/" in symbol or "::" in symbol) and np.isin(pieces, theirs).all()
+    return bool(is_part or np.isin([whole, *_as_frame(symbol)], theirs).any())
+
+
+def _hit(profile: Profile, fused: float, symbols: list[str]) -> Hit:
+    exact = bool(symbols) and all(_holds(profile, symbol) for symbol in symbols)
     return Hit(
         url=profile.url,
         score=round((fused + exact) / 2 if symbols else fused, 4),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from msgspec import Struct
+import msgspec
 
 from index.errors import BadInputError
 from index.threads.github_json import Json, read_comment, read_thread, ref_of
@@ -12,7 +12,7 @@ from index.threads.records import OnFault, read_records, refuse
 from index.threads.refs import Ref
 
 
-class LooseComment(Struct, frozen=True):
+class LooseComment(msgspec.Struct, frozen=True):
     """REST lists comments apart from their threads."""
 
     thread: Ref
@@ -33,10 +33,11 @@ def read_dump(path: Path, on_fault: OnFault = refuse, read: ItemReader = read_it
         wrapped = record.get("items")  # as the search API returns them
         for item in wrapped if isinstance(wrapped, list) else [record]:
             try:
-                found = read(item)
+                if found := read(item):  # what would not read back must not be stored
+                    found = msgspec.json.decode(msgspec.json.encode(found), type=type(found))
             except BadInputError as error:
                 on_fault(BadInputError(f"{place}: {error}"))
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
+            except (AttributeError, KeyError, TypeError, ValueError, msgspec.ValidationError) as error:
                 on_fault(BadInputError(f"{place}: not shaped like gh's or GitHub's JSON ({error})."))
             else:
                 if found:

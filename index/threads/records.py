@@ -15,6 +15,8 @@ from index.errors import BadInputError
 
 MAX_RECORD_CHARS = 32 << 20
 MAX_EXPANSION = 200  # tracker dumps expand about sixfold
+_MOST_VALUES = 1_000_000  # an empty list takes 3 bytes to write and 60 to hold
+_MOST_INDENT = 100
 _CHUNK_CHARS = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
@@ -33,7 +35,9 @@ def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
     try:
         with open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == "-" else path.open("rb") as raw:
             content = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(_GZIP_MAGIC) else raw
-            with io.TextIOWrapper(content, json.detect_encoding(content.peek(4)[:4]), errors) as text:
+            # Only a byte order mark counts: zeros at the start of a log are no sign of UTF-16.
+            encoding = json.detect_encoding(content.peek(3)[:3].replace(b"\0", b" "))
+            with io.TextIOWrapper(content, encoding, errors) as text:
                 yield text
     except UnicodeError as error:
         raise BadInputError(f"{path} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.") from error
@@ -50,11 +54,12 @@ def read_records(path: Path, on_fault: OnFault = refuse) -> Iterator[tuple[str, 
     """
     decoder = json.JSONDecoder()
     with open_text(path, "surrogateescape") as stream:
-        window, depth = _Window(path, stream), 0
+        window, depth, lead = _Window(path, stream), 0, ""
         while True:
             gap = cast(re.Match[str], _BETWEEN_RECORDS.match(window.text, window.start))[0]
             window.advance(window.start + len(gap))
             depth += gap.count("[") - gap.count("]")
+            lead = (lead + gap).rpartition("\n")[2][:_MOST_INDENT]  # what stands before the record on its line
             if window.pending:
                 place = f"{path}:{window.line}"
             elif window.extend():
@@ -68,11 +73,10 @@ def read_records(path: Path, on_fault: OnFault = refuse) -> Iterator[tuple[str, 
             except (ValueError, RecursionError) as error:
                 if _ran_out(error) and window.extend():
                     continue
-                fault = _malformed(path, window, error)
-                if depth > 0:  # inside an array, nothing marks where the next record starts
-                    raise BadInputError(f"{fault} The rest of the file was not read.") from None
-                on_fault(BadInputError(fault))
-                window.skip_record()
+                lost = " The rest of the array on that line was not read." * (depth > 0 and bool(lead.strip()))
+                on_fault(BadInputError(_malformed(path, window, error) + lost))
+                window.skip_record(lead if lead.isspace() else "")
+                depth, lead = 0, ""
                 continue
             if not isinstance(record, dict):
                 on_fault(BadInputError(f"{place}: expected a JSON object, found {str(record)[:40]!r}."))
@@ -82,6 +86,7 @@ def read_records(path: Path, on_fault: OnFault = refuse) -> Iterator[tuple[str, 
             else:
                 yield place, record
             window.advance(end)
+            lead = "}" * (window.text[end - 1] != "\n")
 
 
 class _Window:
@@ -103,6 +108,8 @@ class _Window:
         """One line between records, so that a pipe is answered as it is fed; within a record, twice as much."""
         if self.pending >= MAX_RECORD_CHARS:
             return False
+        if self.text.count("[", self.start) + self.text.count("{", self.start) > _MOST_VALUES:
+            raise BadInputError(f"{self._path}:{self.line}: this record has over {_MOST_VALUES:,} opening brackets.")
         read = self._stream.read if self.pending else self._stream.readline
         more = read(max(_CHUNK_CHARS, self.pending))
         self.text, self.start, self._allowance = self.text[self.start :] + more, 0, self._allowance - len(more)
@@ -113,14 +120,14 @@ class _Window:
     def end_of_line(self) -> int:
         return self.text.find("\n", self.start) + 1 or len(self.text)
 
-    def skip_record(self) -> None:
-        """Go to the next line that opens an object."""
-        while (found := self.text.find("\n{", self.start)) < 0:
-            self.advance(len(self.text) - 1)
+    def skip_record(self, indent: str) -> None:
+        """Go to the next line that opens an object, or a page of them, at this indentation."""
+        opening = re.compile(rf"\n{indent}\[?\{{")
+        while not (found := opening.search(self.text, self.start)):
+            self.advance(max(self.start, len(self.text) - len(indent) - len("\n[")))
             if not self.extend():
-                found = len(self.text) - 1
                 break
-        self.advance(found + 1)
+        self.advance(found.start() + 1 if found else len(self.text))
 
 
 def _ran_out(error: Exception) -> bool:

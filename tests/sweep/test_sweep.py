@@ -1,0 +1,125 @@
+import pytest
+from msgspec.structs import replace
+
+from bot.render.sweep import sweep_markdown
+from bot.sweep import is_current, last_sweep, sweep
+from bot.triage import pin_check
+from index.store.repos import RepoInfo
+from index.threads.model import Correction
+from index.threads.refs import thread_ref
+from tests.builders import REPO, comment, crash_log, day, issue, pull
+from tests.standin.git import Git
+
+LLVM, IREE = "llvm/llvm-project", "iree-org/iree"
+TITLE = "acme-opt crashes while tiling a loop nest"
+FREED_TITLE = "Use after free in the buffer pass"
+FREED = crash_log("buffer was freed while a view is alive", ("freeBuffer", "releaseViews", "BufferPass::run"))
+
+
+def swept(workspace, threads, repo=REPO, **options):
+    workspace.store.save(threads)
+    workspace.index.fill_vectors()
+    return sweep(workspace, repo, **options)
+
+
+def numbers(result, kind):
+    return [[int(cited.ref.id) for cited in finding.issues] for finding in result.section(kind)]
+
+
+def closed(number, title, body, **fields):
+    return issue(number, title, body, state="closed", closed_at=day(number + 0.1), **fields)
+
+
+@pytest.fixture
+def backlog():
+    return [
+        *(issue(number, TITLE, crash_log(), author=f"reporter{number}") for number in (1, 2, 3)),
+        closed(4, TITLE, crash_log()),
+        issue(5, "The install guide names an old Python", "Please update the docs."),
+        issue(6, FREED_TITLE, FREED),
+        pull(7, "Keep views alive", "Fixes #6."),
+    ]
+
+
+def test_duplicates_fixes_and_common_crashes(workspace, backlog):
+    result = swept(workspace, backlog)
+    assert result.open_issues == 5
+    assert [finding.kind for finding in result.findings] == ["duplicates", "fixed", "crash"]
+    assert numbers(result, "duplicates") == numbers(result, "crash") == [[1, 2, 3]]
+    assert result.section("crash")[0].evidence.startswith("4 reports")
+    assert numbers(result, "fixed") == [[6]] and result.section("fixed")[0].fix.ref == thread_ref(REPO, 7)
+
+
+def test_several_processes_find_the_same(workspace, backlog):
+    done = []
+    assert swept(workspace, backlog, jobs=2, advance=done.append).findings == sweep(workspace, REPO).findings
+    assert sum(done) == 5
+
+
+@pytest.mark.parametrize(
+    ("fix", "found"),
+    [
+        (pull(9, "Keep views alive", "Fixes #4."), [[6]]),
+        (pull(5, "Keep views alive", "Fixes #4."), []),
+        (pull(9, "Keep views alive", "Fixes #4.", state="open", is_draft=True), []),
+    ],
+    ids=["merged later", "merged before the report", "a draft"],
+)
+def test_the_fix_of_a_twin_counts_only_if_it_landed_after_the_report(workspace, fix, found):
+    assert (
+        numbers(swept(workspace, [closed(4, FREED_TITLE, FREED), issue(6, FREED_TITLE, FREED), fix]), "fixed") == found
+    )
+
+
+def test_an_issue_of_another_project(workspace):
+    log = "circt-opt: /src/circt/lib/Dialect/HW/HWOps.cpp:12: void circt::hw::renamePorts(): Assertion `ok' failed."
+    (finding,) = swept(workspace, [issue(1, "It aborts", log, repo=LLVM)], LLVM).findings
+    assert (finding.kind, finding.tracker_url) == ("elsewhere", "https://github.com/llvm/circt/issues")
+
+
+def test_a_private_repository_gives_nothing_to_another(workspace):
+    workspace.store.repos.put("acme/secret", RepoInfo(private=True))
+    threads = [issue(6, FREED_TITLE, FREED), pull(7, "Keep views alive", f"Fixes {REPO}#6.", repo="acme/secret")]
+    assert not swept(workspace, threads).findings
+
+
+def test_what_a_maintainer_called_wrong_is_not_offered_again(workspace):
+    wrong = (Correction(kind="wrong", by="maintainer", at=day(3)),)
+    threads = [issue(1, TITLE, crash_log()), issue(2, TITLE, crash_log(), corrections=wrong)]
+    assert not swept(workspace, threads).findings
+
+
+def test_the_kept_result_loses_what_was_closed_or_deleted_since(workspace, backlog):
+    assert last_sweep(workspace, REPO) is None
+    result = swept(workspace, backlog)
+    assert last_sweep(workspace, REPO) == result and is_current(workspace, result)
+    workspace.store.change(thread_ref(REPO, 6), lambda thread: replace(thread, state="closed"))
+    workspace.store.delete(thread_ref(REPO, 2))
+    kept = last_sweep(workspace, REPO)
+    assert (numbers(kept, "duplicates"), numbers(kept, "fixed")) == ([[1, 3]], [])
+    assert not is_current(workspace, kept)
+
+
+def test_markdown_keeps_titles_as_text(workspace):
+    title = f"{TITLE} @team <b>`#1`"
+    markdown = sweep_markdown(swept(workspace, [issue(number, title, crash_log()) for number in (1, 2)]), 20)
+    assert f"(https://redirect.github.com/{REPO}/issues/2) `{TITLE} @team <b>'#1'`" in markdown
+
+
+@pytest.mark.parametrize(("pinned", "kind"), [(0, "needs_bump"), (1, "in_pin")])
+def test_an_upstream_fix_is_held_against_the_pin(github, connected, tmp_path, monkeypatch, pinned, kind):
+    monkeypatch.setattr(pin_check, "_SECONDS", 600)
+    up, down = Git(tmp_path / "up"), Git(tmp_path / "down")
+    for name, git in {LLVM: up, "iree-org/llvm-project": up, IREE: down}.items():
+        github.repo(name, git=git)
+    commits = [up.commit(text, day(at), {"mlir/Views.cpp": text}) for at, text in ((1, "Add views"), (9, "Mend (#8)"))]
+    down.commit("Integrate LLVM", day(10), submodules={"third_party/llvm-project": commits[pinned]})
+    report = issue(6, FREED_TITLE, FREED, repo=IREE, comments=(comment(9, f"Fixed by {LLVM}#8."),))
+    result = swept(connected, [report, pull(8, "Mend", repo=LLVM, merge_commit=commits[1])], IREE)
+    assert [finding.kind for finding in result.findings] == [kind]
+    assert not github.requests(method="POST", path="/comments")
+
+
+def test_without_credentials_an_upstream_fix_is_listed_as_unchecked(workspace):
+    report = issue(6, FREED_TITLE, FREED, repo=IREE, comments=(comment(9, f"Fixed by {LLVM}#8."),))
+    assert [finding.kind for finding in swept(workspace, [report], IREE).findings] == ["upstream_fix"]
