@@ -10,13 +10,11 @@ from bot.triage.case import Case
 from bot.triage.duplicates import Comparison
 from bot.triage.owner import Owner
 from index.components.guide import Guide, load_guides
-from index.components.hints import Hint, hints_of
+from index.components.hints import hints_of
 from index.components.labeller import read_labeller
-from index.components.names import folded
-from index.components.naming import gather, probabilities
-from index.components.places import file_most_fixed, is_source, path_in_repo
+from index.components.naming import gather, is_sure, probabilities
+from index.components.places import folder_most_fixed, is_source, path_in_repo
 from index.components.precedents import Precedent, precedents_in
-from index.components.rules import rules
 from index.components.teams import team_of
 from index.components.vocabulary import Vocabulary
 from index.links.model import Link
@@ -37,27 +35,30 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
     info = (repo not in case.hidden and workspace.store.repos.get(repo)) or RepoInfo()
     precedents = _with_fixed_files(precedents_in(issues.pool, repo), issues.links, case)
     fixed_files = [path for issue in precedents for path in issue.fixed_files]
+    from_downstream = repo in workspace.projects.upstreams_of(filed_in or "")
     hints = [
         hint._replace(path=path_in_repo(hint.printed_path, repo, workspace.projects, fixed_files))
-        for hint in hints_of(case.report.title, case.reading, repo, filed_there=filed_in in (None, repo))
+        for hint in hints_of(case.report.title, case.reading, repo, from_downstream=from_downstream)
     ]
-    own_paths = [hint.path for hint in hints if hint.path]
     vocabulary = Vocabulary(
         load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo),
         read_labeller(info.labeller),
-        {label for issue in precedents for label in issue.labels},
-        lambda: _code_names([*own_paths, *fixed_files], hints),
+        hints,
+        precedents,
     )
-    ranked = probabilities(gather(vocabulary, hints, precedents))[:_MOST_LABELS]
-    labels = [label for at, (label, probability) in enumerate(ranked) if at == 0 or probability >= _LEAST_LIKELY]
-
-    path = owner.path or next(iter(own_paths), "")
-    places = [dirname(path), *(hint.text for hint in hints if hint.kind == "pass")]
-    is_sure = ranked[0][1] >= rules().sure_at if ranked else any(places)
+    evidence = gather(vocabulary, hints, precedents)
+    path = next((hint.path for hint in hints if hint.path), "")
+    if ranked := probabilities(evidence):
+        names = [ranked[0][0], *(label for label, chance in ranked[1:_MOST_LABELS] if chance >= _LEAST_LIKELY)]
+        sure = is_sure(*ranked[0], evidence, precedents)
+    else:
+        passes = (hint.text for hint in hints if hint.kind == "pass")
+        names = list(dict.fromkeys(filter(None, [dirname(path), *passes, folder_most_fixed(precedents)])))
+        sure = bool(dirname(path))
     return replace(
         owner,
-        components=tuple(labels or filter(None, [*places, "" if path else dirname(file_most_fixed(precedents))])),
-        component_is_sure=is_sure and owner.repo is not None,
+        components=tuple(names),
+        component_is_sure=sure and owner.repo is not None,
         team=team_of(info.codeowners, path) if owner.repo else "",
     )
 
@@ -80,9 +81,3 @@ def _with_fixed_files(precedents: Sequence[Precedent], links: Sequence[Link], ca
     return [
         issue._replace(fixed_files=tuple(dict.fromkeys(files[issue.ref]))[:_MOST_FIXED_FILES]) for issue in precedents
     ]
-
-
-def _code_names(paths: Sequence[str], hints: Sequence[Hint]) -> set[str]:
-    in_paths = (part.partition(".")[0] for path in paths for part in path.split("/"))
-    in_log = (hint.text for hint in hints if hint.kind in ("pass", "tool"))
-    return set(map(folded, (*in_paths, *in_log))) - {""}

@@ -9,6 +9,7 @@ from index.logs.model import Failure, Frame, Reading
 
 _MOST_FRAMES = 8
 _MOST_TITLE_CHARS, _MOST_TEXT_CHARS = 300, 1_500
+_TELLING = (None, "no name")  # a path alone still names the component
 _TAG = re.compile(r"\[([^\[\]]{1,40})\]|^([\w+./-]{2,30}):(?!:)")
 _PASSES = re.compile(r"(?<![\w-])--?(?:passes|p|run-pass|pass-pipeline)[= ]+(\S{1,200})")
 _ARGUMENTS = re.compile(r"\b(?:opt|llc)(?:\.exe)? +([^\n]{1,200})")
@@ -21,13 +22,13 @@ class Hint(NamedTuple):
     path: str = ""  # within the repository, once that is worked out
 
 
-def hints_of(title: str, reading: Reading, repo: str, *, filed_there: bool) -> Iterator[Hint]:
-    """The most telling of each kind first. Filed elsewhere, its tags, passes and tools are not about `repo`."""
+def hints_of(title: str, reading: Reading, repo: str, *, from_downstream: bool) -> Iterator[Hint]:
+    """The most telling of each kind first. A downstream's tags, passes and tools are not about `repo`."""
     title = title[:_MOST_TITLE_CHARS]
     for failure in reading.failures[:1]:
-        yield from _failure_hints(failure, repo, filed_there)
+        yield from _failure_hints(failure, repo, from_downstream)
     yield Hint("title", _TAG.sub(" ", title))
-    if filed_there:
+    if not from_downstream:
         yield Hint("tag", " ".join(map("".join, _TAG.findall(title))))
         yield Hint("target", reading.target)
         yield from (Hint("tool", clue.text) for clue in reading.clues if clue.kind == "command")
@@ -39,15 +40,17 @@ def hints_of(title: str, reading: Reading, repo: str, *, filed_there: bool) -> I
 
 def _own_frames(failure: Failure, repo: str) -> list[Frame]:
     """The telling frames that are not known to be another project's, innermost first."""
-    frames = (frame for frame in (failure.origin, *failure.frames[:200]) if frame and not frame.skipped)
-    return [frame for frame in frames if frame.project in (None, repo)][:_MOST_FRAMES]
+    frames = (frame for frame in (failure.origin, *failure.frames[:200]) if frame and frame.skipped in _TELLING)
+    return [frame for frame in frames if (frame.function or frame.path) and frame.project in (None, repo)][
+        :_MOST_FRAMES
+    ]
 
 
-def _failure_hints(failure: Failure, repo: str, filed_there: bool) -> Iterator[Hint]:
+def _failure_hints(failure: Failure, repo: str, from_downstream: bool) -> Iterator[Hint]:
     for frame in _own_frames(failure, repo):
         yield Hint("place" if frame is failure.origin else "frame", frame.function, frame.path)
     if failure.op:
         yield Hint("dialect", f"mlir::{failure.op.partition('.')[0]}")
-    if filed_there:
+    if not from_downstream:
         yield Hint("pass", failure.pass_name)
         yield Hint("tool", failure.tool)

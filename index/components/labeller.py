@@ -8,6 +8,7 @@ MAX_CHARS = 200_000
 MAX_GLOBS = 5_000
 MAX_STARS = 6  # in one glob, counting `**` once; matching slows steeply with each
 _WILDCARDS = re.compile(r"\{.*\}|\[.*\]|[?*+@]?\(.*\)|[*?]+/?")
+_OPTIONS = ("changed-files-labels-limit", "max-files-changed")
 _NOT_ABOUT_PATHS = ("head-branch", "base-branch")
 
 
@@ -66,7 +67,7 @@ def _entries(text: str) -> list[tuple[str, str]]:
         return []
     seen: set[int] = set()
     rules = config.items() if isinstance(config, dict) else ()
-    entries = [(label, glob) for label, rule in rules for glob in _globs(rule, seen)]
+    entries = [(label, glob) for label, rule in rules if label not in _OPTIONS for glob in _globs(rule, seen)]
     return [entry for entry in entries[:MAX_GLOBS] if has_few_wildcards(entry[1])]
 
 

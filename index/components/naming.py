@@ -13,8 +13,9 @@ Shares = dict[str, float]  # by label; each between 0 and 1
 Evidence = dict[Kind, Shares]
 
 _FADING = 0.6  # each further frame or mention counts this much of the one before
-_DOUBT = 0.3  # the weight of an imagined issue that has none of the labels
+_DOUBT = 1.0  # the weight of an imagined issue that is alike and has none of the labels
 _WORTH_REFINING = 0.5
+_ENOUGH_ISSUES = 3
 
 
 def gather(vocabulary: Vocabulary, hints: Iterable[Hint], precedents: Sequence[Precedent]) -> Evidence:
@@ -40,6 +41,13 @@ def probabilities(evidence: Evidence) -> list[tuple[str, float]]:
     }
     total = math.exp(rules().none_of_them) + sum(odds.values())
     return [(label, odds[label] / total) for label in sorted(odds, key=lambda label: (-odds[label], label))]
+
+
+def is_sure(label: str, probability: float, evidence: Evidence, precedents: Sequence[Precedent]) -> bool:
+    """Likely, and not on the word of one or two look-alikes alone."""
+    shown = any(label in shares for kind, shares in evidence.items() if kind != "issues")
+    enough_issues = sum(label in issue.labels for issue in precedents) >= _ENOUGH_ISSUES
+    return probability >= rules().sure_at and (shown or enough_issues)
 
 
 def _fading_shares(labels: Sequence[str]) -> Shares:

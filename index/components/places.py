@@ -19,7 +19,7 @@ def path_in_repo(printed: str, repo: str, projects: Projects, known_files: Itera
     if known := [file for file in known_files if f"/{path}".endswith(f"/{file}") and "/" in file]:
         return max(known, key=len)
     *folders, name = path.split("/")
-    if not FOREIGN_FOLDERS.isdisjoint(folders):
+    if path.startswith(rules().system_folders) or not FOREIGN_FOLDERS.isdisjoint(folders):
         return ""
     checkouts = [at + 1 for at, folder in enumerate(folders) if folder.lower() == repo.partition("/")[2]]
     roots = [at for at, folder in enumerate(folders) if folder in rules().source_roots]
@@ -27,15 +27,13 @@ def path_in_repo(printed: str, repo: str, projects: Projects, known_files: Itera
     return "/".join([*folders[start[0] :], name]) if start else ""
 
 
-def file_most_fixed(precedents: Sequence[Precedent]) -> str:
-    """A file of the folder that the fixes of these issues changed most."""
+def folder_most_fixed(precedents: Sequence[Precedent]) -> str:
+    """Empty unless the issues whose fixes changed it add up to one that is alike."""
     votes: dict[str, float] = defaultdict(float)
-    first_file: dict[str, str] = {}
     for issue in precedents:
         for path in issue.fixed_files:
             votes[dirname(path)] += issue.weight / len(issue.fixed_files)
-            first_file.setdefault(dirname(path), path)
-    return first_file[max(votes, key=votes.__getitem__)] if votes else ""
+    return max((folder for folder, vote in votes.items() if vote >= 1), key=votes.__getitem__, default="")
 
 
 def is_source(path: str) -> bool:

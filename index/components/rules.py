@@ -15,14 +15,16 @@ Kind = Literal[
     "tag", "title", "pass", "place", "frame", "tool", "dialect", "target", "command", "prose", "code", "issues"
 ]
 
-_FAMILY = re.compile(r"(\w+) ?[:/-]")
+_FAMILY = re.compile(r"^(\w+) ?[:/-]")
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     never: frozenset[str]
+    never_families: frozenset[str]
     families: frozenset[str]
     usual_words: frozenset[str]
     source_roots: frozenset[str]
+    system_folders: tuple[str, ...]
     not_source: frozenset[str]
     sure_at: float
     none_of_them: float
@@ -36,20 +38,23 @@ def rules() -> Rules:
 
 @lru_cache(maxsize=4096)
 def is_never_a_component(label: str) -> bool:
-    return not rules().never.isdisjoint(parts_of(label))
+    return _family_of(label) in rules().never_families or not rules().never.isdisjoint(parts_of(label))
 
 
 @lru_cache(maxsize=4096)
 def looks_like_a_component(label: str) -> bool:
+    words = (spelling for part in parts_of(label) for spelling in (part, part.removesuffix("s")))
+    return _family_of(label) in rules().families or not rules().usual_words.isdisjoint(words)
+
+
+def _family_of(label: str) -> str:
     family = _FAMILY.match(label)
-    in_family = family is not None and family[1].lower() in rules().families
-    return in_family or not rules().usual_words.isdisjoint(parts_of(label))
+    return family[1].lower() if family else ""
 
 
 def last_name(label: str) -> str:
     """`spirv` of `codegen/spirv`, and `type-system` of `A-type-system`."""
-    family = _FAMILY.match(label)
-    name = label[family.end() :] if family and family[1].lower() in rules().families else label
+    name = _FAMILY.sub("", label) if _family_of(label) in rules().families else label
     return name.replace(":", "/").rpartition("/")[2]
 
 

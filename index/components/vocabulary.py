@@ -1,12 +1,13 @@
 """One repository's component labels, and the hints and paths that lead to each."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 from index.components.guide import Guide
 from index.components.hints import Hint
 from index.components.labeller import Labeller
 from index.components.names import Names, folded, parts_of
+from index.components.precedents import Precedent
 from index.components.rules import is_never_a_component, is_within, last_name, looks_like_a_component
 
 _SHORTEST_NAME = 3
@@ -14,12 +15,9 @@ _FILE_NAME_CHARS = 60
 
 
 class Vocabulary:
-    def __init__(
-        self, guide: Guide, labeller: Labeller, in_use: Collection[str], code_names: Callable[[], Collection[str]]
-    ) -> None:
-        """`in_use` are labels seen on its issues; `code_names` gives its known folders, files and passes, folded."""
-        self._guide, self._labeller, self._code_names = guide, labeller, cache(code_names)
-        self.labels = set(filter(self._is_component, in_use))
+    def __init__(self, guide: Guide, labeller: Labeller, hints: Sequence[Hint], issues: Sequence[Precedent]) -> None:
+        self._guide, self._labeller, self._hints, self._issues = guide, labeller, hints, issues
+        self.labels = set(filter(self._is_component, {label for issue in issues for label in issue.labels}))
         self._spelling = {label.lower(): label for label in sorted(self.labels)}
         # Any other label is sought by its own name. Families in a guide share too many names, such as `codegen`.
         others = () if guide.labels else filter(self._is_component, self.labels | labeller.labels)
@@ -62,7 +60,24 @@ class Vocabulary:
             return label in self._guide.families
         if label in self._labeller.labels or looks_like_a_component(label):
             return True
-        return folded(last_name(label)) in self._code_names()
+        is_below_repo = any(is_within(label.lower(), name) for name in parts_of(self._guide.repo))
+        return is_below_repo or folded(last_name(label)) in self._code_names
+
+    @cached_property
+    def _code_names(self) -> set[str]:
+        """The folders, files, passes and tools that the report and those like it show."""
+        failures = [signature for issue in self._issues for signature in issue.signatures]
+        paths = [
+            *(hint.path for hint in self._hints),
+            *(path for issue in self._issues for path in issue.fixed_files),
+            *(failure.file for failure in failures),
+        ]
+        names = {
+            *(part.partition(".")[0] for path in paths for part in path.split("/")),
+            *(hint.text for hint in self._hints if hint.kind in ("pass", "tool")),
+            *(failure.pass_name for failure in failures),
+        }
+        return set(map(folded, names)) - {""}
 
 
 @lru_cache(maxsize=256)
