@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from bot.render.text import code, link, sentence
-from bot.triage.model import Fix, Similar, Triage
+from bot.triage.model import MOST_CITED, Fix, Similar, Triage
 from index.projects.catalog import Projects
 from index.threads.refs import Ref
 
 FOOTER = "<sub>Automated. Wrong? Reply `/seenit wrong`.</sub>"
-_MOST_CANDIDATES = 3
 _STATES = {
     "merged": "merged",
     "open": "still open",
@@ -37,7 +36,7 @@ def render_comment(result: Triage, projects: Projects) -> str | None:
 
 def worth_citing(similar: Sequence[Similar]) -> list[Similar]:
     telling = (issue for issue in similar if issue.verdict == "likely" or issue.same_crash)
-    return [issue for issue in telling if issue.citable][:_MOST_CANDIDATES]
+    return [issue for issue in telling if issue.citable][:MOST_CITED]
 
 
 def short_name(ref: Ref, projects: Projects) -> str:
@@ -60,7 +59,7 @@ def similar_section(issues: Sequence[Similar], result: Triage, projects: Project
             parts.append(
                 f"That report was traced to {link(short_name(issue.original.ref, projects), issue.original.url)}."
             )
-        if fixed and issue.fixed_before and not paragraphs:
+        if fixed and issue.closed_before and not paragraphs:
             parts.append("As it was fixed before this report, this suggests an old build or a regression.")
         paragraphs.append(" ".join(parts))
     return "\n\n".join(paragraphs)
@@ -93,8 +92,9 @@ def owner_section(result: Triage, projects: Projects) -> str:
     if owner.repo and owner.evidence:
         name = link(sentence(owner.name), owner.tracker_url) if owner.elsewhere else sentence(owner.name)
         upstream = "upstream " * (owner.repo in projects.upstreams_of(result.repo or ""))
-        component = f", {code(owner.components[0])}" if owner.components else ""
-        parts = [f"**Owner:** {upstream}{name}{component}.", evidence]
+        component = f", {code(owner.components[0])}" if owner.component_is_sure else ""
+        team = f"Its code owners are {code(owner.team)}." if owner.team else ""
+        parts = [f"**Owner:** {upstream}{name}{component}.", evidence, team]
     elif not owner.repo and (settle or evidence):
         parts = ["**Owner:** not clear from the log.", evidence, f"To settle it, add {settle}." if settle else ""]
     return " ".join(filter(None, parts))

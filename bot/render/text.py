@@ -7,10 +7,10 @@ from index.threads.refs import GITHUB
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SECRET = re.compile(
-    r"(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|\bhf_(?=[A-Za-z]{30})|\bsk-|\bAKIA|\beyJ)[\w.-]{12,}"
+    r"(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|\beyJ)[\w.-]{12,}"
+    r"|\b(?:hf_|sk-(?:[a-z]+\d*-){0,2})[A-Za-z0-9]{20}[\w-]*|\bAKIA[A-Z0-9]{16}"
     r"|(?<=://)[^/\s@]{1,200}(?=@)"
-    r"|(?:(?<=bearer )|(?<=token=)|(?<=secret=)|(?<=password=)|(?<=api_key=))[\w.+/=-]{8,}",
-    re.IGNORECASE,
+    r"|(?i:(?<=bearer )|(?<=token=)|(?<=secret=)|(?<=password=)|(?<=api_key=))[\w.+/=-]{8,}"
 )
 # GitHub acts on "Duplicate of", and seenit on its own command and marker, even where Markdown shows them as code.
 _LIVE_PHRASE = re.compile(r"(?<=duplicate)\s+(?=of)|(?<=/)(?=seenit)|(?<=<)(?=!--)", re.IGNORECASE)
@@ -30,12 +30,12 @@ def one_line(text: str, most: int = 160) -> str:
 def code(text: str, most: int = 160) -> str:
     """A Markdown code span, in which GitHub renders no mention, reference, link or HTML."""
     line = one_line(text, most).replace("`", "'")
-    return f"`{_LIVE_PHRASE.sub(_broken_phrase, line)}`" if line else ""
+    return f"`{_defused(line)}`" if line else ""
 
 
 def sentence(text: str) -> str:
     """One of seenit's own sentences, which quotes reports only between backticks, as safe Markdown."""
-    pieces = text.split("`")
+    pieces = re.sub("``+", " ", text).split("`")  # two spans that touch would merge their backticks
     return "".join(code(piece) if at % 2 else _plain(piece) for at, piece in enumerate(pieces))
 
 
@@ -49,8 +49,10 @@ def link(label: str, url: str) -> str:
 
 def _plain(text: str) -> str:
     # A word joiner is invisible, and parts `@` from a name and `#` from a number.
-    return _LIVE_CHARACTER.sub(lambda match: f"\\{match[0]}" + "\u2060" * (match[0] in "@#-:."), printable(text))
+    return _LIVE_CHARACTER.sub(
+        lambda match: f"\\{match[0]}" + "\u2060" * (match[0] in "@#-:."), _defused(printable(text))
+    )
 
 
-def _broken_phrase(match: re.Match[str]) -> str:
-    return f"{match[0]}\u2060"
+def _defused(text: str) -> str:
+    return _LIVE_PHRASE.sub("\\g<0>\u2060", text)

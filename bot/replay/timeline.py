@@ -25,7 +25,7 @@ _BASE_BYTES, _BYTES_PER_THREAD = 100_000_000, 40_000
 class Timeline:
     def __init__(self, present: Workspace, past: Workspace) -> None:
         self.past = past
-        self._present = present
+        self.present = present
         self.issues: list[tuple[datetime, Ref]] = []  # oldest first
         events = []
         for thread in present.store.threads():
@@ -43,14 +43,14 @@ class Timeline:
             changed[self._events.popleft()[1]] = None
         refs = list(changed)
         for start in range(0, len(refs), _BATCH):
-            threads = self._present.store.get_many(refs[start : start + _BATCH])
+            threads = self.present.store.get_many(refs[start : start + _BATCH])
             self.past.store.save((thread_before(thread, moment) for thread in threads), lambda _, seen: seen)
         self.past.index.fill_vectors()
 
     def filed(self, wanted: Callable[[datetime, Ref], bool]) -> Iterator[Thread]:
         """Each wanted issue, while `past` stands at the moment that it was filed."""
         for created_at, ref in self.issues:
-            if wanted(created_at, ref) and (thread := self._present.store.get(ref)):
+            if wanted(created_at, ref) and (thread := self.present.store.get(ref)):
                 self.advance_to(created_at)
                 yield thread
 

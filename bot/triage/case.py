@@ -44,6 +44,10 @@ class Case:
         )
         self.finder = Finder(workspace.index, self.profile, self.hidden)
 
+    @property
+    def own_words(self) -> str:
+        return f"{self.report.title}\n{self.reading.prose}\n{self.reading.code}"
+
     @cached_property
     def already_linked(self) -> set[Ref]:
         texts = (self.report.title, self.report.body, *self.report.additions)

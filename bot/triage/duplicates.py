@@ -1,19 +1,24 @@
-"""Has anyone seen this? The ranker's probabilities, held to the rules that maintainers go by."""
+"""Has anyone seen this?"""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import numpy as np
+
 from bot.triage.case import Case
 from bot.triage.evidence import RareWords, differences, matches
-from bot.triage.model import MOST_RESULTS, Similar, verdict_of
-from index.links.model import Link
+from bot.triage.model import MOST_CITED, MOST_RESULTS, Similar, verdict_of
+from index.links.model import KnownLink, Link
+from index.links.resolve import resolve_links
 from index.ranking.crashes import Agreement, best_agreement
 from index.ranking.duplicates import duplicate_signals
-from index.ranking.model import Ranker
+from index.ranking.rules import duplicate_probabilities
 from index.ranking.signals import Signals
 from index.search.candidates import Pool
 from index.threads.refs import Ref
+
+_LONGEST_CHAIN = 6
 
 
 class Comparison(NamedTuple):
@@ -26,35 +31,39 @@ class Comparison(NamedTuple):
         return duplicate_signals(*self)
 
 
+def compare(pool: Pool, links: list[Link]) -> Comparison:
+    ours, rarity = pool.report.signatures, pool.signature_rarity
+    return Comparison(pool, [best_agreement(ours, other.signatures, rarity) for other in pool.candidates], links)
+
+
 def compare_issues(case: Case) -> Comparison:
     pool = case.finder.pool("issue")
-    agreements = [
-        best_agreement(pool.report.signatures, other.signatures, pool.signature_rarity) for other in pool.candidates
-    ]
     links = case.links_about([other.ref for other in pool.candidates])
     # What others said of this very report is an answer, not evidence.
-    return Comparison(pool, agreements, [link for link in links if case.report.ref not in (link.subject, link.target)])
+    return compare(pool, [link for link in links if case.report.ref not in (link.subject, link.target)])
 
 
-def find_similar(case: Case, comparison: Comparison, ranker: Ranker) -> list[Similar]:
+def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
     pool, agreements, _ = comparison
     if not pool.candidates:
         return _corrected(case, [])
-    probabilities = ranker.probabilities(comparison.signals)
-    scores = [
-        _held_to_rules(float(raw), agreement, ranker) for raw, agreement in zip(probabilities, agreements, strict=True)
-    ]
-    best = sorted(range(len(scores)), key=lambda at: (-scores[at], -probabilities[at]))[:MOST_RESULTS]
-    words = RareWords(pool, f"{case.report.title}\n{case.reading.prose}\n{case.reading.code}")
+    ranker = case.workspace.weights.for_duplicates(case.profile)
+    signals = comparison.signals
+    scores = duplicate_probabilities(ranker, signals)
+    order = np.argsort(-scores, kind="stable").tolist()
+    same_crashes = [at for at in order if agreements[at].same_crash][:MOST_CITED]  # these stay, however old
+    kept = list(dict.fromkeys(same_crashes + order))[:MOST_RESULTS]
+    words = RareWords(pool, case.own_words)
     similar = []
-    for at in best:
+    for at in sorted(kept, key=order.index):
         other, agreement = pool.candidates[at], agreements[at]
         created_at = datetime.fromtimestamp(other.created_at or 0, UTC)
+        verdict = verdict_of(scores[at], ranker)
         similar.append(
             Similar(
                 url=other.url,
-                score=round(scores[at], 5),
-                verdict=verdict_of(scores[at], ranker),
+                score=float(f"{scores[at]:.5g}"),
+                verdict="related" if verdict == "weak" and at in same_crashes else verdict,
                 ref=other.ref,
                 title=other.title,
                 state=other.state,
@@ -63,20 +72,33 @@ def find_similar(case: Case, comparison: Comparison, ranker: Ranker) -> list[Sim
                 differs=tuple(differences(pool.report, other, agreement)),
                 shared_callers=agreement.shared_callers,
                 same_crash=agreement.same_crash,
+                closed_before=other.state != "open" and (other.closed_at or 0) < (pool.report.created_at or np.inf),
                 citable=_is_citable(case, other.ref, created_at),
+                original=_original(case, other.ref) if signals["is_copy"][at] and verdict != "weak" else None,
             )
         )
     return _corrected(case, similar)
 
 
-def _held_to_rules(probability: float, agreement: Agreement, ranker: Ranker) -> float:
-    return probability
-
-
-def _is_citable(case: Case, ref: Ref, created_at: datetime) -> bool:
+def _is_citable(case: Case, ref: Ref, created_at: datetime | None) -> bool:
     report = case.report
-    is_later = report.created_at is not None and created_at > report.created_at
-    return not is_later and ref != report.ref and ref not in case.already_linked
+    is_later = report.created_at and created_at and created_at > report.created_at
+    if report.ref and report.ref.repo == ref.repo:  # numbers also order reports that were filed in the same second
+        is_later = is_later or (created_at in (None, report.created_at) and int(ref.id) >= int(report.ref.id))
+    return not is_later and ref not in case.already_linked
+
+
+def _original(case: Case, ref: Ref) -> KnownLink | None:
+    """The end of an issue's chain of duplicates, unless that leads back or to what may not be offered."""
+    chain: dict[Ref, KnownLink | None] = {ref: None}
+    while len(chain) < _LONGEST_CHAIN:
+        onward = (link for link in resolve_links(ref, case) if link.role == "duplicate" and link.direction == "subject")
+        link = next((link for link in onward if link.basis != "guessed" and link.ref not in chain), None)
+        if link is None:
+            break
+        ref, chain[link.ref] = link.ref, link
+    head = case.heads([ref]).get(ref)
+    return chain[ref] if _is_citable(case, ref, head.created_at if head else None) else None
 
 
 def _corrected(case: Case, similar: Sequence[Similar]) -> list[Similar]:

@@ -33,10 +33,9 @@ class RareWords:
         self._terms, self._spelled = np.array(rare, np.uint32), spelled
 
     def shared_with(self, candidate: Profile) -> str:
-        text = candidate.text
-        theirs = set(unpacked(text.title + text.prose + text.code + text.failure + text.paths).tolist())
+        theirs = set(unpacked(candidate.text.everything).tolist())
         shared = [self._spelled[term] for term in self._terms.tolist() if term in theirs][:_MOST_WORDS]
-        return ", ".join(quoted(word, 50) for word in shared)
+        return f"both mention {', '.join(quoted(word, 50) for word in shared)}" if shared else "a similar description"
 
 
 def matches(report: Profile, candidate: Profile, agreement: Agreement, words: RareWords) -> Iterator[str]:
@@ -54,8 +53,7 @@ def matches(report: Profile, candidate: Profile, agreement: Agreement, words: Ra
     if _same_reproducer(report, candidate):
         yield "nearly the same reproducer or command"
     if not agreement.same_crash:
-        shared = words.shared_with(candidate)
-        yield f"both mention {shared}" if shared else "a similar description"
+        yield words.shared_with(candidate)
 
 
 def differences(report: Profile, candidate: Profile, agreement: Agreement) -> Iterator[str]:

@@ -18,6 +18,7 @@ from index.threads.refs import Ref
 Verdict = Literal["likely", "related", "weak"]
 
 MOST_RESULTS = 10
+MOST_CITED = 3
 
 
 def verdict_of(probability: float, ranker: Ranker) -> Verdict:
@@ -36,7 +37,7 @@ class Similar(Struct, frozen=True, kw_only=True):
     differs: tuple[str, ...]
     shared_callers: tuple[str, ...] = ()
     same_crash: bool = False  # the same specific failure through the same caller
-    fixed_before: bool = False  # its fix was merged before this report was filed
+    closed_before: bool = False  # before this report was filed
     citable: bool = True  # not if it is later than the report, or the author already linked it
     original: KnownLink | None = None  # the end of its chain of duplicates
 

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from bot.render.comment import render_comment
 from bot.triage.case import Case
+from bot.triage.components import with_components
 from bot.triage.duplicates import compare_issues, find_similar
 from bot.triage.fixes import find_fixes
 from bot.triage.model import Fix, Similar, Triage
 from bot.triage.owner import Owner, decide_owner
+from bot.triage.pins import add_pins
 from bot.triage.report import Report
 from bot.workspace import Workspace
 from index.links.workarounds import Quote, find_workaround
@@ -19,13 +21,13 @@ def triage(workspace: Workspace, report: Report, *, hidden: Collection[str] = ()
     """Answer all three questions. `hidden` names repositories to leave out besides those known to be private."""
     case = Case(workspace, report, hidden)
     issues = compare_issues(case)
-    similar = find_similar(case, issues, workspace.weights.duplicates)
-    fixes = find_fixes(case, similar, case.finder.pool("pull"), workspace.weights.fixes)
+    similar = find_similar(case, issues)
+    fixes = add_pins(workspace, case.report, find_fixes(case, similar))
     result = Triage(
         id=report.id,
         repo=case.report.repo,
         similar=tuple(similar),
-        owner=_owner(case, fixes),
+        owner=with_components(_owner(case, fixes), case, issues),
         fixes=tuple(fixes),
         workaround=_workaround(case, similar, fixes),
         reading=case.reading,

@@ -66,7 +66,13 @@ def sort_text(lines: list[Line], skipped: Counter[str]) -> tuple[str, str]:
         elif words := _without_markup(text):
             prose.append(words)
             size += len(words)
-    return "\n".join(prose)[:MAX_CHARACTERS], "\n".join(code)[:MAX_CHARACTERS]
+    return "\n".join(prose)[:MAX_CHARACTERS], "\n".join(code or _echoed_source(lines))[:MAX_CHARACTERS]
+
+
+def _echoed_source(lines: list[Line]) -> list[str]:
+    """A bare log has no reproducer, but its diagnostics quote lines of one."""
+    echoes = (regex(r"\d+ \| +(.+)").match(line.text) for line in lines if " | " in line.text[:12] and not line.quoted)
+    return list(dict.fromkeys(echo[1][:MAX_CODE_LINE] for echo in echoes if echo))[:MAX_BLOCK_LINES]
 
 
 def _reason(text: str, table: str) -> str | None:

@@ -32,6 +32,13 @@ def read_text(text: str, title: str = "", projects: Projects | None = None) -> R
     )
 
 
+def only_logs(text: str) -> str:
+    """The lines that belong to a failure, as if someone had pasted nothing else."""
+    lines = split_lines(text)
+    EpisodeReader(lines).read()
+    return "\n".join(line.text for line in lines if line.role == "log")
+
+
 def _only_in_title(title: str, in_body: list[Episode]) -> list[Episode]:
     """A title shortens and rewords, so it counts only for a kind of failure that the body lacks."""
     kinds = {episode.headline.kind for episode in in_body}

@@ -9,9 +9,12 @@ from index.logs.model import Signature
 from index.search.terms import signature_term
 
 _DEPTH_WEIGHTS = [1 / (1 + depth / 2) ** 1.5 for depth in range(64)]
-_NEAR = 3  # a build without assertions dies this few frames from the assertion
+_NEAR = 3  # frames, allowing for inlining
+_FURTHEST_RUN = 6
 _GENERIC_SHARE = 0.35
 _WORD = re.compile(r"\w{2,}")
+
+Shared = list[tuple[str, int, int]]  # a caller, with its depth in our trace and in theirs
 
 
 class Agreement(NamedTuple):
@@ -19,6 +22,7 @@ class Agreement(NamedTuple):
     theirs: Signature | None = None
     message: float = 0.0  # how much the shared message tells, from 0 to 1
     trace: float = 0.0  # the same for the shared callers
+    path: float = 0.0  # the same again, but counted from where the two traces meet
     same_message: bool = False
     shared_callers: tuple[str, ...] = ()
     same_place: bool = False  # both fail in one function, give or take a few frames
@@ -29,7 +33,7 @@ class Agreement(NamedTuple):
 
     @property
     def strength(self) -> float:
-        return self.message + self.trace
+        return self.message + self.trace + self.path
 
     @property
     def parts_ways(self) -> bool:
@@ -63,19 +67,22 @@ def _agreement(ours: Signature, theirs: Signature, rarity: Mapping[int, float]) 
         telling *= _GENERIC_SHARE
     depths = {caller: depth for depth, caller in enumerate(theirs.callers)}
     shared = [(caller, depth, depths[caller]) for depth, caller in enumerate(ours.callers) if caller in depths]
+    ran_on = _ran_on(ours, theirs, shared)
+    same_place = ran_on or any(min(here, there) == 0 and max(here, there) < _NEAR for _, here, there in shared)
     both_crash = ours.is_crash and theirs.is_crash
     return Agreement(
         ours,
         theirs,
         message=telling * likeness**2,
         trace=_trace_score(shared, len(ours.callers), len(theirs.callers), rarity),
+        path=_path_score(ours, theirs, shared, rarity),
         same_message=likeness == 1,
         shared_callers=tuple(caller for caller, _, _ in shared),
-        same_place=any(min(here, there) == 0 and max(here, there) < _NEAR for _, here, there in shared),
+        same_place=same_place,
         other_message=bool(ours.message and theirs.message) and ours.is_crash == theirs.is_crash and likeness < 0.5,
-        other_caller=both_crash and _other_caller(ours.callers, theirs.callers),
+        other_caller=both_crash and not ran_on and _other_caller(ours.callers, theirs.callers),
         same_pass=_same_pass(ours.pass_name, theirs.pass_name),
-        same_op=_compared(ours.op, theirs.op),
+        same_op=compared(ours.op, theirs.op),
     )
 
 
@@ -83,7 +90,7 @@ def _message_likeness(ours: Signature, theirs: Signature) -> float:
     if not (ours.message and theirs.message):
         return 0.0
     if ours.message == theirs.message or (ours.remark and ours.remark == theirs.remark):
-        other_file = _compared(ours.file, theirs.file) < 0 and not {*ours.callers[:1]} & {*theirs.callers[:1]}
+        other_file = compared(ours.file, theirs.file) < 0 and not {*ours.callers[:1]} & {*theirs.callers[:1]}
         return 0.8 if other_file and ours.is_crash else 1.0
     our_words, their_words = _words(ours.message), _words(theirs.message)
     return 0.95 * len(our_words & their_words) / max(len(our_words | their_words), 1)
@@ -94,7 +101,7 @@ def _words(message: str) -> frozenset[str]:
     return frozenset(_WORD.findall(message))
 
 
-def _trace_score(shared: list[tuple[str, int, int]], ours: int, theirs: int, rarity: Mapping[int, float]) -> float:
+def _trace_score(shared: Shared, ours: int, theirs: int, rarity: Mapping[int, float]) -> float:
     """Shared callers by rarity and depth, out of what two equal traces of this length would score."""
     if not shared:
         return 0.0
@@ -105,6 +112,28 @@ def _trace_score(shared: list[tuple[str, int, int]], ours: int, theirs: int, rar
     return float(score / sum(_DEPTH_WEIGHTS[: max(min(ours, theirs), _NEAR)]))
 
 
+def _path_score(ours: Signature, theirs: Signature, shared: Shared, rarity: Mapping[int, float]) -> float:
+    """Frames above the meeting point count against it, but little in a trace without a message: see `_ran_on`."""
+    if not shared:
+        return 0.0
+    _, our_start, their_start = min(shared, key=lambda found: found[1] + found[2])
+    below = [
+        (caller, here - our_start, there - their_start)
+        for caller, here, there in shared
+        if here >= our_start and there >= their_start
+    ]
+    kept = (0.7 if ours.message else 0.95) ** our_start * (0.7 if theirs.message else 0.95) ** their_start
+    return float(kept * _trace_score(below, len(ours.callers) - our_start, len(theirs.callers) - their_start, rarity))
+
+
+def _ran_on(ours: Signature, theirs: Signature, shared: Shared) -> bool:
+    """A build without assertions passes the failed check, and dies a few calls deeper from the same caller."""
+    if bool(ours.message) == bool(theirs.message) or len(shared) < _NEAR:
+        return False
+    depths = [(here, there) if ours.message else (there, here) for _, here, there in shared]
+    return any(asserted <= 1 and asserted <= died <= _FURTHEST_RUN for asserted, died in depths)
+
+
 def _other_caller(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
     """Inlining and missing symbols drop frames, so a caller differs only if neither trace has the other's."""
     if ours[:1] == theirs[:1]:
@@ -113,8 +142,9 @@ def _other_caller(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
 
 
 def _same_pass(ours: str, theirs: str) -> int:
-    return _compared(*(re.sub(r"[^a-z0-9]|pass$", "", name.lower()) for name in (ours, theirs)))
+    return compared(*(re.sub(r"[^a-z0-9]|pass$", "", name.lower()) for name in (ours, theirs)))
 
 
-def _compared(ours: str, theirs: str) -> int:
+def compared(ours: str, theirs: str) -> int:
+    """1 if they are the same, -1 if they differ, 0 if either is not known."""
     return (1 if ours == theirs else -1) if ours and theirs else 0

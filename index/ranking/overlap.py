@@ -71,6 +71,14 @@ class Overlap:
         weights = self.weights(*ours)
         return self.held_in(*theirs) @ weights / np.sqrt((weights.sum() + 0.3) * (self.size(*theirs) + 5) / 4)
 
+    def local_cosine(self, ours: Sequence[str], theirs: Sequence[str]) -> Column:
+        """The same, but a word that many candidates hold counts for little: it is the topic, not the bug."""
+        found = self.held_in(*theirs)
+        count = len(found) + 10
+        weights = np.sqrt(self.weights(*ours)) * np.log(count / (found.sum(axis=0) + 1)) / np.log(count)
+        cosine: Column = found @ weights / np.sqrt((weights.sum() + 0.3) * (self.size(*theirs) + 5))
+        return cosine
+
     def rarest(self, ours: Sequence[str], theirs: Sequence[str], most: int = 3) -> Column:
         """The mean weight of the rarest few shared terms."""
         shared = np.sort(self.held_in(*theirs) * self.weights(*ours), axis=1)

@@ -4,28 +4,56 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from index.ranking.overlap import Column, Overlap
-from index.search.candidates import Pool
+from index.ranking.overlap import Column, Overlap, set_cosine
+from index.search.candidates import DAY, Pool
 
 Signals = dict[str, Column]
 
 OPENING = ("title", "prose", "code", "failure")
-DAY = 86_400
+ANYWHERE = (*OPENING, "talk")
 
 
 def column(values: Iterable[float]) -> Column:
     return np.fromiter(values, np.float64)
 
 
+def log_days(seconds: Column) -> Column:
+    days: Column = np.log1p(np.maximum(seconds, 0) / DAY)
+    return days
+
+
 def meaning_signals(pool: Pool) -> Signals:
-    ours, theirs = pool.report_vectors.astype(np.float64), pool.vectors.astype(np.float64)
-    embedded = theirs[:, 0].any(axis=1)
-    cosines = np.einsum("id,cjd->ijc", ours, theirs)
+    """Cosines, scaled so that unrelated reports have 0 with any model."""
+    digest, title = pool.report_vectors.astype(np.float64)
+    theirs = pool.vectors[:, 0].astype(np.float64)
+    embedded = theirs.any(axis=1)
+    floor = pool.unrelated_cosine
+    # During a first sync, threads without a vector count as average.
+    theirs[~embedded] = theirs[embedded].mean(axis=0) if embedded.any() else digest * (1 + floor) / 2
+    meaning = (theirs @ digest - floor) / (1 - floor)
+    # What all candidates share is the topic. Taking it away leaves what sets the bug apart, if there are enough of them.
+    topic = (theirs.sum(axis=0) + digest) / (len(theirs) + 1)
+    apart, our_apart = theirs - topic, digest - topic
+    local = embedded * (apart @ our_apart) / (np.linalg.norm(apart, axis=1) * np.linalg.norm(our_apart) + 1e-9)
+    trust = len(theirs) / (len(theirs) + 8)
     return {
-        "meaning": cosines[0, 0],
-        "meaning_title": cosines[1, 1],
+        "meaning": meaning,
+        "title_meaning": (theirs @ (title if pool.report.title else digest) - floor) / (1 - floor),
+        "local_meaning": trust * local + (1 - trust) * (meaning - 0.4),
+        "candidates": np.full(len(theirs), float(len(theirs))),
+        "crowding": np.full(len(theirs), np.median(meaning)),
     }
 
 
 def word_signals(pool: Pool, overlap: Overlap) -> Signals:
-    return {"words": overlap.cosine(OPENING, OPENING)}
+    ours, theirs = pool.report.text, [candidate.text for candidate in pool.candidates]
+    return {
+        "words": overlap.cosine(OPENING, ANYWHERE),
+        "local_words": overlap.local_cosine(OPENING, OPENING),
+        "rarest_words": overlap.rarest(OPENING, OPENING),
+        "title_words": overlap.coverage(["title"], ANYWHERE),
+        "rarest_title_words": overlap.rarest(["title"], ANYWHERE, 2),
+        "their_title_words": overlap.held_in("title").sum(axis=1) / (overlap.size("title") + 1),
+        "failure_words": overlap.coverage(["failure"], ["failure", "title", "talk"]),
+        "phrases": np.sqrt(set_cosine(ours.phrases, [text.phrases for text in theirs], 5)),
+    }

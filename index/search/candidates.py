@@ -1,6 +1,8 @@
 """Gather the threads worth ranking for a report, from every index."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +12,14 @@ from index.search.embedder import Vectors
 from index.search.files import Snapshot
 from index.search.index import SearchIndex
 from index.search.profile import Profile
-from index.search.rows import ISSUE, PULL
+from index.search.rows import ISSUE, PULL, Rows
 from index.search.terms import Terms, hashed, unpacked
-from index.search.words import WordReader
 
-_BY_MEANING, _BY_WORDS, _BY_SIGNATURE, _BY_TALK = 30, 25, 15, 10
+DAY = 86_400
 _MOST_SOUGHT_TERMS = 40
 _MOST_POSTINGS = 60_000  # read by one word search, which so costs the same in a store of any size
-_RECENT_SECONDS = 30 * 86_400
+_WORD_DEPTH = 200
+_TITLE_SHARE = 0.4
 
 Mask = NDArray[np.bool_]
 
@@ -32,53 +34,56 @@ class Pool(NamedTuple):
     signature_rarity: dict[int, float]
     candidates: list[Profile]
     vectors: Vectors  # candidates by views by dimensions
+    unrelated_cosine: float = 0.0
+
+    def only(self, kept: Mask) -> "Pool":
+        return self._replace(candidates=list(compress(self.candidates, kept)), vectors=self.vectors[kept])
+
+
+class _Tier(NamedTuple):
+    """Threads that compete only with each other for a place in the pool, and how many places each search fills."""
+
+    members: Mask
+    places: int
 
 
 class Finder:
     """One report's searches, over one snapshot. The word searches run while the report is being embedded."""
 
     def __init__(self, index: SearchIndex, report: Profile, hidden: Collection[str] = ()) -> None:
-        self._embedding: Callable[[], Vectors] = index.start_embedding([report])
+        self._embedding = index.start_embedding([report])
         self._index, self._report = index, report
         self._snapshot = snapshot = index.snapshot()
-        rows, text = snapshot.rows, report.text
-        visible = visible_rows(snapshot, hidden)
-        issues, pulls = visible & (rows["kind"] == ISSUE), visible & (rows["kind"] == PULL)
-        self._terms = np.unique(unpacked(text.title + text.prose + text.code + text.failure + text.talk))
-        self._in_title = np.isin(self._terms, unpacked(text.title))
-        self._counts = {field: snapshot.words.counts(field, self._terms) for field in ("issue", "pull")}
+        words, text = snapshot.words, report.text
+        self._terms = np.unique(unpacked(text.everything))
         keys = unpacked(text.signature)
-        key_counts = snapshot.words.counts("signature", keys)
+        key_counts = words.counts("signature", keys)
         self._signature_rarity = dict(
-            zip(keys.tolist(), snapshot.words.rarity("signature", key_counts).tolist(), strict=True)
+            zip(keys.tolist(), words.rarity("signature", keys, key_counts).tolist(), strict=True)
         )
 
-        # A fix is usually recent, and years of old pull requests would crowd it out.
-        since = (report.created_at or rows["created_at"].max(initial=0)) - _RECENT_SECONDS
-        self._masks = {
-            "issue": [issues],
-            "pull": [pulls & (rows["closed_at"] >= since), pulls & (rows["closed_at"] < since)],
+        visible = visible_rows(snapshot, hidden)
+        issues, pulls = (visible & (snapshot.rows["kind"] == kind) for kind in (ISSUE, PULL))
+        self._tiers = {
+            "issue": _issue_tiers(snapshot.rows, issues, report.created_at),
+            "pull": _pull_tiers(snapshot.rows, pulls, report.created_at),
         }
-        words, sought = snapshot.words, {field: self._sought(snapshot.words, field) for field in self._counts}
-        sought_keys = _affordable(keys[key_counts > 0], key_counts[key_counts > 0])
-        self._found = {
-            "issue": [
-                *words.search("issue", sought["issue"], issues, _BY_WORDS),
-                *words.search("signature", sought_keys, issues, _BY_SIGNATURE),
-                *words.search("talk", sought["issue"], issues, _BY_TALK),
-            ],
-            "pull": [
-                hit for mask in self._masks["pull"] for hit in words.search("pull", sought["pull"], mask, _BY_WORDS)
-            ],
-        }
+        self._rarity: dict[str, NDArray[np.float64]] = {}
+        self._found: dict[str, set[int]] = {}
+        self._search_words("pull", pulls)
+        sought = self._search_words("issue", issues)
+        for field, terms, most in (("signature", _affordable(keys, key_counts), 15), ("talk", sought, 10)):
+            self._found["issue"].update(thread_id for thread_id, _ in words.search(field, terms, issues, most))
 
     def pool(self, kind: str) -> Pool:
         """The candidates of one kind, `issue` or `pull`. The report's own thread is never one."""
-        (vectors,) = self._embedding()
+        digests, (digest, title) = self._snapshot.vectors[0], self._vectors
+        sought = digest + _TITLE_SHARE * title
+        embedded = self._snapshot.rows["embedded"]
         near = (
-            hit for mask in self._masks[kind] for hit in self._snapshot.vectors[0].search(vectors[0], mask, _BY_MEANING)
+            hit for members, places in self._tiers[kind] for hit in digests.search(sought, members & embedded, places)
         )
-        profiles = self._index.profiles({thread_id for thread_id, _ in (*self._found[kind], *near)})
+        profiles = self._index.profiles(self._found[kind] | {thread_id for thread_id, _ in near})
         own = (self._report.repo, self._report.number)
         ids = sorted(
             (key for key, found in profiles.items() if (found.repo, found.number) != own),
@@ -86,29 +91,68 @@ class Finder:
         )
         return Pool(
             self._report,
-            vectors,
+            self._vectors,
             self._terms,
-            self._snapshot.words.rarity(kind, self._counts[kind]),
+            self._rarity[kind],
             self._signature_rarity,
             [profiles[key] for key in ids],
             np.stack([view.get(ids) for view in self._snapshot.vectors], axis=1),
+            self._index.embedder.description.unrelated_cosine,
         )
 
-    def _sought(self, words: WordReader, field: str) -> Terms:
-        counts = self._counts[field]
-        order = np.argsort(-words.rarity(field, counts) * (1 + self._in_title), kind="stable")
-        order = order[counts[order] > 0][:_MOST_SOUGHT_TERMS]
-        chosen = _affordable(self._terms[order], counts[order])
-        return np.concatenate([chosen, np.intersect1d(chosen, self._terms[self._in_title])])  # title words count twice
+    @cached_property
+    def _vectors(self) -> Vectors:
+        vectors: Vectors = self._embedding()[0]
+        return vectors
+
+    def _search_words(self, kind: str, allowed: Mask) -> Terms:
+        """Look for the report's rarest words, the title's twice over, and return them."""
+        words = self._snapshot.words
+        counts = words.counts(kind, self._terms)
+        self._rarity[kind] = words.rarity(kind, self._terms, counts)
+        in_title = np.isin(self._terms, unpacked(self._report.text.title))
+        best = np.argsort(-self._rarity[kind] * (1 + in_title) * (counts > 0), kind="stable")[:_MOST_SOUGHT_TERMS]
+        chosen = _affordable(self._terms[best], counts[best])
+        sought = np.concatenate([chosen, np.intersect1d(chosen, self._terms[in_title])])
+        hits = [thread_id for thread_id, _ in words.search(kind, sought, allowed, _WORD_DEPTH)]
+        self._found[kind] = {
+            thread_id
+            for members, places in self._tiers[kind]
+            for thread_id in islice((hit for hit in hits if members[hit]), places)
+        }
+        return sought
 
 
 def visible_rows(snapshot: Snapshot, hidden: Iterable[str]) -> Mask:
     return ~np.isin(snapshot.rows["repo"], [hashed(repo) for repo in hidden])
 
 
-def _affordable(terms: Terms, counts: Sequence[int] | NDArray[np.int64]) -> Terms:
-    """Leave out the commonest terms once the budget is spent, but never the rarest."""
+def _issue_tiers(rows: Rows, issues: Mask, filed_at: float | None) -> list[_Tier]:
+    """An original is nearly always still open or just closed, and years of closed look-alikes would crowd it out."""
+    if filed_at is None:
+        return [_Tier(issues, 35)]
+    live = rows["closed_at"] > filed_at - 14 * DAY
+    return [_Tier(issues & live, 30), _Tier(issues & ~live, 12)]
+
+
+def _pull_tiers(rows: Rows, pulls: Mask, filed_at: float | None) -> list[_Tier]:
+    """The same for fixes: most are opened within days of the report, and few had been merged before it."""
+    if filed_at is None:
+        return [_Tier(pulls, 30)]
+    live = pulls & (rows["closed_at"] > filed_at - DAY)
+    within_days, within_weeks = (live & (rows["created_at"] < filed_at + days * DAY) for days in (3, 30))
+    return [
+        _Tier(within_days, 15),
+        _Tier(within_weeks & ~within_days, 12),
+        _Tier(live & ~within_weeks, 15),
+        _Tier(pulls & ~live, 10),
+    ]
+
+
+def _affordable(terms: Terms, counts: NDArray[np.int64]) -> Terms:
+    """The terms that some thread holds. Once the budget is spent the commonest are left out, but never the rarest."""
     order = np.argsort(counts, kind="stable")
-    within = np.cumsum(np.asarray(counts)[order]) <= _MOST_POSTINGS
+    order = order[counts[order] > 0]
+    within = np.cumsum(counts[order]) <= _MOST_POSTINGS
     within[:1] = True
     return terms[order[within]]

@@ -1,7 +1,6 @@
 """Text to vectors, with the exported model on ONNX Runtime."""
 
 import hashlib
-import json
 import logging
 import os
 import re
@@ -14,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
@@ -30,6 +30,11 @@ Vectors = NDArray[np.float32]
 _log = logging.getLogger(__name__)
 
 
+class Description(msgspec.Struct, frozen=True):
+    dimensions: int
+    unrelated_cosine: float  # between unrelated reports; it differs widely between models
+
+
 def has_gpu() -> bool:
     import onnxruntime
 
@@ -44,8 +49,8 @@ class Embedder:
         self._pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
 
     @cached_property
-    def dimensions(self) -> int:
-        return int(json.loads(self._exported(DESCRIPTION).read_text())["dimensions"])
+    def description(self) -> Description:
+        return msgspec.json.decode(self._exported(DESCRIPTION).read_bytes(), type=Description)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
@@ -58,7 +63,7 @@ class Embedder:
         # A CPU is fastest on one unpadded text a core, and a text's vector then never depends on its neighbours.
         batches = list(_longest_first(tokens, _GPU_BATCH if on_gpu else 1))
         jobs = [self._pool.submit(_infer, session, [tokens[at] for at in batch]) for batch in batches]
-        return Embedding(batches, jobs, (len(texts), self.dimensions))
+        return Embedding(batches, jobs, (len(texts), self.description.dimensions))
 
     @cached_property
     def _runtime(self) -> tuple[Any, Any, bool]:

@@ -1,11 +1,11 @@
 """Turn a sentence-transformers model into ONNX graphs, once. This is the only code that needs PyTorch."""
 
-import json
 import logging
 import sys
 import warnings
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import onnx
 import torch
@@ -13,7 +13,18 @@ from onnx.helper import make_node
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
 
-from index.search.embedder import CPU_GRAPH, DESCRIPTION, GPU_GRAPH, TOKENIZER, has_gpu
+from index.search.embedder import CPU_GRAPH, DESCRIPTION, GPU_GRAPH, TOKENIZER, Description, has_gpu
+
+_UNRELATED_REPORTS = (
+    "The compiler crashes while inlining a recursive function",
+    "Wrong result for a signed division at -O2",
+    "Linking fails on Windows with an undefined symbol",
+    "The documentation of the build options is out of date",
+    "Parsing a deeply nested expression takes minutes",
+    "Add support for half-precision matrix multiplication",
+    "The error for a missing import points at the wrong line",
+    "A test for the thread pool fails now and then",
+)
 
 
 class _TokensToVector(torch.nn.Module):
@@ -48,7 +59,9 @@ def export_model(name: str, folder: Path) -> None:
         use_external_data_format=True,  # weights are then memory-mapped, not read
     )
     model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    (folder / DESCRIPTION).write_text(json.dumps({"dimensions": module(*example).shape[1]}))
+    vectors = np.asarray(model.encode(list(_UNRELATED_REPORTS), normalize_embeddings=True))
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+    (folder / DESCRIPTION).write_bytes(msgspec.json.encode(Description(vectors.shape[1], float(cosines.mean()))))
     for path in folder.iterdir():
         path.chmod(0o644)  # an image bakes the model in as root and reads it as someone else
 

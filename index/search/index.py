@@ -21,7 +21,7 @@ class SearchIndex:
         self.store = store
         self.embedder = embedder
         self._vector_source = vector_source or store
-        self._files = IndexFiles(folder / embedder.key, store.engine, embedder.key, embedder.dimensions)
+        self._files = IndexFiles(folder / embedder.key, store.engine, embedder.key, embedder.description.dimensions)
 
     def snapshot(self) -> Snapshot:
         return self._files.snapshot()
@@ -61,7 +61,7 @@ class SearchIndex:
         running = self.embedder.start([view for at in missing for view in profiles[at].views]) if missing else None
 
         def finish() -> Vectors:
-            vectors = np.empty((len(profiles), len(VIEWS), self.embedder.dimensions), "<f2")
+            vectors = np.empty((len(profiles), len(VIEWS), self.embedder.description.dimensions), "<f2")
             if running:
                 vectors[missing] = running.result().reshape(-1, *vectors.shape[1:])
             for vector, key in zip(vectors, keys, strict=True):

@@ -41,6 +41,10 @@ class Text(Struct, frozen=True, array_like=True):
     talk: bytes  # the comments
     paths: bytes  # the files that a pull request touches
 
+    @property
+    def everything(self) -> bytes:
+        return self.title + self.prose + self.code + self.failure + self.talk + self.paths
+
 
 class Profile(Struct, frozen=True, array_like=True, kw_only=True):
     url: str = ""

@@ -1,6 +1,8 @@
 """BM25 over hashed terms, with tantivy."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from math import log
 from pathlib import Path
 
@@ -13,6 +15,9 @@ from index.search.terms import Terms
 
 # Kinds get fields of their own, not a filter: tantivy skips whole blocks only in a plain union of terms.
 FIELDS = ("issue", "pull", "talk", "signature")
+# How often words occur in trackers at large. In a store of ten threads, "should" would otherwise look like a rare word.
+COMMON_WORDS = Path(__file__).with_name("common_words.json")
+_IMAGINED_THREADS = 300
 _WRITER_BYTES = 30_000_000
 
 Entry = dict[str, bytes]
@@ -71,10 +76,14 @@ class WordReader:
         """How many threads hold each term."""
         return np.array([self._searcher.doc_freq(field, word) for word in _spelled(terms)], np.int64)
 
-    def rarity(self, field: str, counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    def rarity(self, field: str, terms: Terms, counts: NDArray[np.int64]) -> NDArray[np.float64]:
         """Inverse document frequency, from 0 to 1 whatever the store's size."""
-        size = self.sizes[field] + 50  # in a tiny store, a word that is everywhere may still be rare in the world
-        return np.log(size / np.clip(counts, 1, size)) / log(size)
+        common, shares = _common_words()
+        places = np.searchsorted(common, terms).clip(max=len(common) - 1)
+        expected = np.where(common[places] == terms, shares[places], 0) * _IMAGINED_THREADS
+        size = self.sizes[field] + _IMAGINED_THREADS
+        rarity: NDArray[np.float64] = np.log(size / np.clip(counts + expected, 1, size)) / log(size)
+        return rarity
 
     def search(self, field: str, terms: Terms, allowed: NDArray[np.bool_], most: int) -> list[tuple[int, float]]:
         """The best allowed threads, with their scores."""
@@ -90,6 +99,12 @@ class WordReader:
             if len(kept) >= most or len(hits) < limit:
                 return sorted(kept, key=lambda hit: (-hit[1], hit[0]))[:most]
             limit *= 8
+
+
+@cache
+def _common_words() -> tuple[Terms, NDArray[np.float64]]:
+    terms, thousandths = np.array(json.loads(COMMON_WORDS.read_bytes())).T
+    return terms.astype(np.uint32), thousandths / 1000
 
 
 def _spelled(terms: Terms) -> list[str]:

@@ -1,0 +1,72 @@
+"""Pull requests that nobody has linked to the report, but that look like its fix."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bot.triage.case import Case
+from bot.triage.evidence import RareWords, quoted
+from bot.triage.model import MOST_RESULTS, Fix, verdict_of
+from index.links.pulls import names_of, pull_role, pull_state
+from index.ranking.fixes import failing_files, fix_signals
+from index.search.candidates import Pool
+from index.search.profile import Profile
+from index.search.terms import is_identifier, token_terms, unpacked
+
+
+def infer_fixes(case: Case) -> Iterator[Fix]:
+    pool = case.finder.pool("pull")
+    if not pool.candidates:
+        return
+    ranker = case.workspace.weights.for_fixes(case.profile)
+    scores = ranker.probabilities(fix_signals(pool))
+    symbols = _missing_symbols(case, pool)
+    by_score = np.argsort(-scores, kind="stable").tolist()
+    best = list(dict.fromkeys([*by_score[:MOST_RESULTS], *symbols]))
+    heads = case.heads([pool.candidates[at].ref for at in best])
+    history = case.links_about([name for head in heads.values() for name in names_of(head)])
+    words = RareWords(pool, case.own_words)
+    for at in best:
+        pull = pool.candidates[at]
+        if head := heads.get(pull.ref):
+            role, state, score = pull_role(head), pull_state(head, history), float(scores[at])
+            evidence = _evidence(case, pull, words)
+            if at in symbols and role == "bump" and state == "merged":
+                score = ranker.likely_at + (1 - ranker.likely_at) * score
+                evidence = f"it is the update that deals with {quoted(symbols[at])}"
+            verdict = verdict_of(score, ranker)
+            yield Fix(
+                url=pull.url,
+                score=float(f"{score:.5g}"),
+                verdict="related" if verdict == "likely" and not _can_reach(case, pull.repo) else verdict,
+                role=role,
+                state=state,
+                ref=pull.ref,
+                title=pull.title,
+                commit=head.merge_commit,
+                basis="inferred",
+                evidence=evidence,
+            )
+
+
+def _can_reach(case: Case, repo: str) -> bool:
+    """A change helps only its own project and those built on it."""
+    filed_in = case.report.repo
+    return filed_in in (None, repo) or repo in case.workspace.projects.upstreams_of(filed_in or "")
+
+
+def _missing_symbols(case: Case, pool: Pool) -> dict[int, str]:
+    """For each of the project's own pull requests that names a symbol which the report's build lacks, that symbol."""
+    names = (failure.symbol.rpartition("::")[2] for failure in case.reading.failures[:5])
+    symbols = {terms[0]: name for name in names if is_identifier(name) and (terms := token_terms(name))}
+    return {
+        at: symbol
+        for term, symbol in symbols.items()
+        for at, pull in enumerate(pool.candidates)
+        if case.report.repo in (None, pull.repo) and term in unpacked(pull.text.everything)
+    }
+
+
+def _evidence(case: Case, pull: Profile, words: RareWords) -> str:
+    touched = [f"it changes {quoted(name)}, where this fails" for name in failing_files(case.profile, pull)[:1]]
+    return "; ".join([*touched, words.shared_with(pull)])
