@@ -8,6 +8,7 @@ import typer
 
 from bot.cli import (
     action,
+    calibrate,
     doctor,
     export,
     import_,
@@ -37,7 +38,7 @@ _PANELS = {
     "Ask": (triage, search, show, sweep),
     "Keep the store": (sync, import_, export, reindex),
     "Run the bot": (init, doctor, serve, review, status, action),
-    "Measure": (replay,),
+    "Measure": (replay, calibrate),
 }
 for panel, modules in _PANELS.items():
     for module in modules:
@@ -66,6 +67,8 @@ def _options(
 
 
 def main() -> None:
+    if None in (sys.stdin, sys.stdout):  # Python's way to say that the caller closed it
+        sys.exit(fail("Standard input or output is closed. Redirect it to /dev/null instead.", 2))
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a title may not fit the locale's encoding
     try:
         try:

@@ -1,6 +1,7 @@
 """Any failure as a sentence with the next step, and an exit status."""
 
 import errno
+import os
 
 from index.errors import BadInputError, NotFoundError, SeenitError
 
@@ -41,9 +42,12 @@ def explain(error: Exception) -> str:
 
 
 def _database_problem(error: Exception) -> str | None:
+    from sqlalchemy import make_url
     from sqlalchemy.exc import ArgumentError, DBAPIError
 
-    if isinstance(error, ArgumentError):
+    try:
+        make_url(os.environ.get("SEENIT_DATABASE_URL") or "sqlite://")
+    except (ArgumentError, ValueError):
         return "SEENIT_DATABASE_URL is not a database address. Write it as postgresql://USER:PASSWORD@HOST/NAME."
     if isinstance(error, ModuleNotFoundError) and error.name == "psycopg":
         return "PostgreSQL needs its driver: pip install 'psycopg[binary]'"

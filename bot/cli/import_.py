@@ -31,6 +31,8 @@ def import_files(
         print_json(summary)
     else:
         typer.echo(f"Read {counted(summary.threads, 'thread')}; {summary.changed:,} new or changed.")
+    for empty in (file for file in files if file.is_file() and not file.stat().st_size):
+        note(f"{empty} is empty. The command that wrote it may have failed.")
     if summary.orphans:
         note(f"Left out {counted(summary.orphans, 'comment')} on threads that are not stored. Import those first.")
     if summary.skipped and summary.threads:

@@ -35,6 +35,8 @@ def _print_similar(screen: Screen, result: Triage, explain: bool) -> None:
     nearest = [issue for issue in result.similar if issue.score >= _WORTH_A_LOOK]
     if any(issue.verdict == "likely" for issue in telling):
         answer = Text("Yes, most likely.", "green")
+    elif any(issue.same_crash for issue in telling):
+        answer = Text("The same crash, though perhaps from another cause.", "yellow")
     elif telling:
         answer = Text("Perhaps.", "yellow")
     else:
@@ -50,7 +52,7 @@ def _similar_row(screen: Screen, issue: Similar, with_evidence: bool) -> tuple[T
     points = [(Text("+", "green"), clause(same)) for same in issue.matches]
     points += [(Text("-", "red"), clause(but)) for but in issue.differs]
     evidence: list[RenderableType] = [columns(points, gap=1)] if points else []
-    if issue.fixed_before:
+    if issue.closed_before:
         evidence.append(Text("It was fixed before this report: an old build, or a regression."))
     if issue.original:
         evidence.append(spaced(Text("Traced to"), screen.link(issue.original.ref, issue.original.url)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bot.sweep.model import Cited, Finding
+from bot.sweep.model import Cited, Finding, cited
 from bot.triage.evidence import quoted
 from bot.workspace import Workspace
 from index.logs.model import Signature
@@ -27,7 +27,7 @@ def most_reported(workspace: Workspace, repo: str) -> list[Finding]:
             if crash := next(_crash_names(issue.signatures), None):
                 reports[crash] += 1
                 if issue.state == "open":
-                    still_open[crash].append(Cited(issue.ref, issue.url, issue.title))
+                    still_open[crash].append(cited(issue))
     common = [crash for crash, issues in still_open.items() if len(issues) > 1 and reports[crash] >= _LEAST_REPORTS]
     common.sort(key=lambda crash: (-len(still_open[crash]), -reports[crash], crash))
     return [

@@ -5,9 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bot.triage.model import Fix, Similar
+from index.search.profile import Profile
+from index.threads.model import Thread
 from index.threads.refs import Ref
 
-Kind = Literal["duplicates", "fixed", "elsewhere", "in_pin", "needs_bump", "upstream_fix", "crash"]
+Kind = Literal["duplicates", "fixed", "elsewhere", "in_pin", "needs_bump", "upstream_fix", "fix_named", "crash"]
 
 SECTIONS: dict[Kind, str] = {
     "duplicates": "Open issues that look like one bug",
@@ -16,6 +19,7 @@ SECTIONS: dict[Kind, str] = {
     "in_pin": "Fixed upstream, and the fix is in the pin",
     "needs_bump": "Fixed upstream, and waiting for a bump",
     "upstream_fix": "Fixed upstream; the pin could not be checked",
+    "fix_named": "A fix is named, but it is not stored and may not be merged",
     "crash": "The most reported crashes",
 }
 
@@ -24,6 +28,10 @@ class Cited(Struct, frozen=True):
     ref: Ref
     url: str
     title: str
+
+
+def cited(thread: Thread | Profile | Similar | Fix) -> Cited:
+    return Cited(thread.ref, thread.url, thread.title)
 
 
 class Finding(Struct, frozen=True, kw_only=True):

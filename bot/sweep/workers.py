@@ -8,7 +8,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from bot.settings import Settings
-from bot.sweep.findings import Pair, duplicate_pairs, fix_finding, owner_finding
+from bot.sweep.findings import Pair, duplicate_pairs, owner_finding
+from bot.sweep.fixes import fix_finding
 from bot.sweep.model import Finding
 from bot.triage.report import report_of
 from bot.triage.triage import triage

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from bot.workspace import Workspace
 from index.errors import BadInputError, NotFoundError
@@ -14,6 +15,7 @@ from index.links.resolve import resolve_links
 from index.links.workarounds import Quote, find_workaround
 from index.logs.model import Failure
 from index.logs.read import read_text
+from index.store.moves import current_name
 from index.threads.model import Correction, Thread
 from index.threads.refs import Ref, parse_ref
 from index.threads.voices import human_comments
@@ -45,7 +47,7 @@ def checked_thread(name: str) -> Ref:
 
 
 def stored_thread(workspace: Workspace, ref: Ref) -> Thread:
-    if thread := workspace.store.get(ref):
+    if thread := workspace.store.get(replace(ref, repo=current_name(workspace.store, ref.repo))):
         return thread
     raise NotFoundError(f"{ref} is not stored. Fetch it with `seenit sync {ref.repo}`, or import a dump that has it.")
 

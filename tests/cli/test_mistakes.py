@@ -60,8 +60,9 @@ def test_an_unreachable_database_keeps_its_password(seenit):
     assert "hunter2" not in ran.err
 
 
-def test_a_database_address_that_is_none(seenit):
-    assert_refused(seenit("search", "x", SEENIT_DATABASE_URL="my database"), 1, "postgresql://")
+@pytest.mark.parametrize("address", ["my database", "postgresql://me@127.0.0.1:port/seenit"])
+def test_a_database_address_that_is_none(seenit, address):
+    assert_refused(seenit("search", "x", SEENIT_DATABASE_URL=address), 1, "postgresql://")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

@@ -32,7 +32,7 @@ def line(report_id, **fields):
 )
 def test_a_bare_log_on_standard_input_finds_its_issue_and_fix(seenit, stored, log):
     (result,) = seenit("triage", "-", "--json", stdin=log).json
-    assert (result["similar"][0]["url"], result["similar"][0]["verdict"]) == (ORIGINAL, "likely")
+    assert (result["similar"][0]["url"], result["similar"][0]["same_crash"]) == (ORIGINAL, True)
     assert {key: result["fixes"][0][key] for key in ("url", "role", "state", "in_pin")} == {
         "url": FIX,
         "role": "fix",

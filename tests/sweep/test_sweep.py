@@ -71,6 +71,19 @@ def test_the_fix_of_a_twin_counts_only_if_it_landed_after_the_report(workspace, 
     )
 
 
+def test_a_fix_that_may_be_unmerged_is_kept_apart_and_later_talk_casts_doubt(workspace):
+    def told(number, title, *sentences):
+        return issue(number, title, comments=tuple(comment(at, text) for at, text in enumerate(sentences, 10 * number)))
+
+    threads = [
+        told(1, "Wrong rounding", "Fixed by #7.", "I am not so sure.", "Let me look."),
+        told(2, "Slow start", "Fixed by #8."),
+        told(3, "Missing header", "Fixed by #99."),
+    ]
+    result = swept(workspace, [*threads, pull(7), pull(8)])
+    assert (numbers(result, "fixed"), numbers(result, "fix_named")) == ([[2], [1]], [[3]])
+
+
 def test_an_issue_of_another_project(workspace):
     log = "circt-opt: /src/circt/lib/Dialect/HW/HWOps.cpp:12: void circt::hw::renamePorts(): Assertion `ok' failed."
     (finding,) = swept(workspace, [issue(1, "It aborts", log, repo=LLVM)], LLVM).findings
