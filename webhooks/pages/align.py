@@ -1,0 +1,44 @@
+"""Line up two stack traces, innermost frame first."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from index.logs.model import Frame
+
+MOST_FRAMES = 200  # of each trace, as matching is quadratic
+
+
+class Run(NamedTuple):
+    frame: Frame
+    times: int  # more than once in a recursion
+
+
+class Row(NamedTuple):
+    left: Run | None
+    right: Run | None
+    same: bool
+
+
+class Alignment(NamedTuple):
+    rows: list[Row]
+    is_cut: bool
+
+
+def align(left: Iterable[Frame], right: Iterable[Frame]) -> Alignment:
+    whole = _runs(left), _runs(right)
+    ours, theirs = (runs[:MOST_FRAMES] for runs in whole)
+    # Two frames without a symbol are not known to be the same.
+    names = [[run.frame.function or object() for run in runs] for runs in (ours, theirs)]
+    rows = [
+        Row(here, there, change == "equal")
+        for change, start, end, their_start, their_end in SequenceMatcher(None, names[0], names[1], False).get_opcodes()
+        for here, there in zip_longest(ours[start:end], theirs[their_start:their_end])
+    ]
+    return Alignment(rows, is_cut=max(map(len, whole)) > MOST_FRAMES)
+
+
+def _runs(frames: Iterable[Frame]) -> list[Run]:
+    groups = (list(group) for _, group in groupby(frames, lambda frame: frame.function or frame))
+    return [Run(group[0], len(group)) for group in groups]

@@ -1,0 +1,79 @@
+"""Paste a log, search, or open a stored thread."""
+
+from typing import Literal
+
+from fastapi import Response
+
+from bot.actions.conduct import modes
+from bot.triage.report import Report, checked_repo, read_report, report_of
+from bot.triage.search import Filters, search
+from bot.triage.show import checked_thread, show, stored_thread
+from bot.triage.triage import triage
+from index.errors import BadInputError
+from index.threads.refs import parse_ref
+from webhooks.pages.visit import Visit, Visiting, go_to, page_router
+
+router = page_router()
+
+_MOST_HITS = 30
+_LONGEST_NAME = 500
+
+
+@router.get("/")
+def blank_form(visit: Visiting) -> Response:
+    return _form(visit, Report(), result=None)
+
+
+@router.post("/")
+async def triage_pasted(visit: Visiting) -> Response:
+    report = pasted_report(visit)
+    if opened := _thread_named(report.body):
+        return opened
+    return await visit.service.compute(lambda: _form(visit, report, result=triage(visit.workspace, report)))
+
+
+@router.get("/search")
+async def search_threads(
+    visit: Visiting,
+    q: str = "",
+    repo: str = "",
+    state: Literal["", "open", "closed", "merged"] = "",
+    kind: Literal["", "issue", "pr"] = "",
+    label: str = "",
+) -> Response:
+    labels = tuple(filter(None, map(str.strip, label.split(","))))
+    filters = Filters(repo=checked_repo(repo), state=state or None, kind=kind or None, labels=labels, limit=_MOST_HITS)
+
+    def found() -> Response:
+        hits = search(visit.workspace, q, filters) if q.strip() else []
+        return visit.show("search.html", q=q, filters=filters, hits=hits, repos=list(visit.workspace.store.counts()))
+
+    return _thread_named(q) or await visit.service.compute(found)
+
+
+@router.get("/thread")
+async def open_thread(visit: Visiting, ref: str) -> Response:
+    def opened() -> Response:
+        workspace = visit.workspace
+        thread = stored_thread(workspace, checked_thread(ref))
+        result = None if thread.is_pull else triage(workspace, report_of(thread))
+        return visit.show("thread.html", known=show(workspace, thread.ref), body=thread.body, result=result)
+
+    return await visit.service.compute(opened)
+
+
+def pasted_report(visit: Visit) -> Report:
+    if not visit.form.get("log", "").strip():
+        raise BadInputError("Paste a log or a report first.")
+    return read_report({"repo": visit.form.get("repo"), "body": visit.form["log"]})
+
+
+def _form(visit: Visit, report: Report, **context: object) -> Response:
+    counts = visit.workspace.store.counts()
+    repos = sorted(counts.keys() | modes(visit.workspace).keys())
+    return visit.show("ask.html", report=report, counts=counts, repos=repos, **context)
+
+
+def _thread_named(text: str) -> Response | None:
+    ref = parse_ref(text) if len(text) <= _LONGEST_NAME else None
+    return go_to("/thread", ref=str(ref)) if ref and ref.kind == "thread" else None
