@@ -32,22 +32,19 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
     repo = owner.repo or (None if owner.elsewhere else filed_in or owner.failed_in)
     if repo is None:
         return owner
-    info = (repo not in case.hidden and workspace.store.repos.get(repo)) or RepoInfo()
-    precedents = _with_fixed_files(precedents_in(issues.pool, repo), issues.links, case)
+    guide = load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo)
+    precedents = _with_fixed_files(precedents_in(issues.pool, repo), guide, issues.links, case)
     fixed_files = [path for issue in precedents for path in issue.fixed_files]
     from_downstream = repo in workspace.projects.upstreams_of(filed_in or "")
     hints = [
         hint._replace(path=path_in_repo(hint.printed_path, repo, workspace.projects, fixed_files))
         for hint in hints_of(case.report.title, case.reading, repo, from_downstream=from_downstream)
     ]
-    vocabulary = Vocabulary(
-        load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo),
-        read_labeller(info.labeller),
-        hints,
-        precedents,
-    )
-    evidence = gather(vocabulary, hints, precedents)
     path = next((hint.path for hint in hints if hint.path), "")
+    is_needed = path or fixed_files or not guide.labels
+    info = (is_needed and repo not in case.hidden and workspace.store.repos.get(repo)) or RepoInfo()
+    vocabulary = Vocabulary(guide, read_labeller(info.labeller), hints, precedents)
+    evidence = gather(vocabulary, hints, precedents)
     if ranked := probabilities(evidence):
         names = [ranked[0][0], *(label for label, chance in ranked[1:_MOST_LABELS] if chance >= _LEAST_LIKELY)]
         sure = is_sure(*ranked[0], evidence, precedents)
@@ -63,8 +60,11 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
     )
 
 
-def _with_fixed_files(precedents: Sequence[Precedent], links: Sequence[Link], case: Case) -> list[Precedent]:
-    closest = {issue.ref for issue in precedents[:_MOST_FIXED_ISSUES]}
+def _with_fixed_files(
+    precedents: Sequence[Precedent], guide: Guide, links: Sequence[Link], case: Case
+) -> list[Precedent]:
+    """Looked up only for the closest, and not where a known label makes them needless."""
+    closest = {i.ref for i in precedents[:_MOST_FIXED_ISSUES] if guide.components.keys().isdisjoint(i.labels)}
     fixes = [
         link
         for link in links

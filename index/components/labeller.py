@@ -3,37 +3,47 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
 MAX_CHARS = 200_000
 MAX_GLOBS = 5_000
-MAX_STARS = 6  # in one glob, counting `**` once; matching slows steeply with each
+MAX_DEPTH = 20
+MAX_STARS, MAX_STARS_IN_A_NAME = 6, 2  # `**` counts once; matching slows steeply with each
 _WILDCARDS = re.compile(r"\{.*\}|\[.*\]|[?*+@]?\(.*\)|[*?]+/?")
 _OPTIONS = ("changed-files-labels-limit", "max-files-changed")
 _NOT_ABOUT_PATHS = ("head-branch", "base-branch")
 
 
+class _Rule(NamedTuple):
+    label: str
+    glob: str
+    start: str  # of every path that matches
+    part: str  # and something that it holds
+
+
 class Labeller:
     def __init__(self, text: str) -> None:
         """Text that is not such a configuration, or is past the limits, gives no labels."""
-        self._rules: list[tuple[str, str, list[str]]] = []
+        entries = sorted(_entries(text), key=lambda entry: -len(_WILDCARDS.sub("", entry[1])))
+        self._rules: list[_Rule] = []
         self._exclusions: dict[str, list[str]] = {}
-        for label, glob in _entries(text):
+        for label, glob in entries:
             if glob.startswith("!"):
                 self._exclusions.setdefault(label, []).append(glob[1:])
             else:
-                self._rules.append((label, glob, _WILDCARDS.split(glob)))
-        self._rules.sort(key=lambda rule: -sum(map(len, rule[2])))
-        self.labels = frozenset(label for label, _, _ in self._rules)
+                fixed = _WILDCARDS.split(glob)
+                self._rules.append(
+                    _Rule(label, glob, fixed[0], max((part.strip("/") for part in fixed[1:] or fixed), key=len))
+                )
+        self.labels = frozenset(rule.label for rule in self._rules)
         self.labels_of = lru_cache(maxsize=4096)(self._labels_of)
 
     def _labels_of(self, path: str) -> tuple[str, ...]:
         """The label with the most specific glob first."""
         # A glob is compiled only once a path holds its fixed parts: compiling hundreds takes longer than a triage.
-        matching = (
-            label
-            for label, glob, fixed in self._rules
-            if path.startswith(fixed[0]) and all(part in path for part in fixed) and _matches(path, [glob])
-        )
+        possible = (rule for rule in self._rules if rule.part in path and path.startswith(rule.start))
+        matching = (rule.label for rule in possible if _matches(path, [rule.glob]))
         return tuple(label for label in dict.fromkeys(matching) if not _matches(path, self._exclusions.get(label, [])))
 
 
@@ -43,7 +53,8 @@ def read_labeller(text: str) -> Labeller:
 
 
 def has_few_wildcards(glob: str) -> bool:
-    return len(re.findall(r"\*\*?", glob)) <= MAX_STARS
+    stars = [name.replace("**", "*").count("*") for name in glob.split("/")]
+    return sum(stars) <= MAX_STARS and max(stars) <= MAX_STARS_IN_A_NAME
 
 
 def _matches(path: str, globs: list[str]) -> bool:
@@ -62,8 +73,13 @@ def _entries(text: str) -> list[tuple[str, str]]:
     import yaml
 
     try:
-        config = yaml.load(text, yaml.BaseLoader)  # every scalar stays text, a label named `on` too
-    except (yaml.YAMLError, RecursionError):
+        # The fast loader recurses in C, so the depth is checked first.
+        events = yaml.parse(text, yaml.CBaseLoader)
+        steps = (isinstance(e, yaml.CollectionStartEvent) - isinstance(e, yaml.CollectionEndEvent) for e in events)
+        if any(depth > MAX_DEPTH for depth in accumulate(steps)):
+            return []
+        config = yaml.load(text, yaml.CBaseLoader)  # every scalar stays text, a label named `on` too
+    except yaml.YAMLError:
         return []
     seen: set[int] = set()
     rules = config.items() if isinstance(config, dict) else ()
@@ -71,12 +87,12 @@ def _entries(text: str) -> list[tuple[str, str]]:
     return [entry for entry in entries[:MAX_GLOBS] if has_few_wildcards(entry[1])]
 
 
-def _globs(rule: object, seen: set[int]) -> Iterator[str]:
+def _globs(rule: object, seen: set[int], depth: int = 0) -> Iterator[str]:
     """`seen` keeps YAML aliases from making the walk endless; an alias so serves the first label that has it."""
     if isinstance(rule, str):
         yield rule
-    elif isinstance(rule, list | dict) and id(rule) not in seen:
+    elif isinstance(rule, list | dict) and id(rule) not in seen and depth < MAX_DEPTH:
         seen.add(id(rule))
         inner = rule if isinstance(rule, list) else [rule[key] for key in rule if key not in _NOT_ABOUT_PATHS]
         for part in inner:
-            yield from _globs(part, seen)
+            yield from _globs(part, seen, depth + 1)

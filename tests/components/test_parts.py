@@ -43,7 +43,7 @@ def test_both_labeller_layouts_give_the_most_specific_label_first(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["a: [", "- lib/**", "a: " + "[" * 5_000, "a: ['lib/**']\n" + "#" * MAX_CHARS, "a: ['*l*i*b*/*a*.*']"],
+    ["a: [", "- lib/**", "a: " + "[" * 150_000, "a: ['lib/**']\n" + "#" * MAX_CHARS, "a: ['*l*i*b*/*a*.*']"],
     ids=["broken", "a list", "deep", "long", "many wildcards"],
 )
 def test_a_labeller_that_is_broken_or_past_the_limits_gives_nothing(text):
