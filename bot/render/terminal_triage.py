@@ -43,17 +43,17 @@ def _print_similar(screen: Screen, result: Triage, explain: bool) -> None:
         answer = Text("Nothing is close." + " The nearest:" * bool(nearest))
     screen.heading("Seen before?", answer)
     if shown := result.similar if explain else (telling or nearest)[:_MOST_SHOWN]:
-        rows = (_similar_row(screen, issue, explain or issue in telling) for issue in shown)
+        rows = (_similar_row(screen, issue, result, explain or issue in telling) for issue in shown)
         screen.say(columns(rows), indent=2)
 
 
-def _similar_row(screen: Screen, issue: Similar, with_evidence: bool) -> tuple[Text, Group]:
+def _similar_row(screen: Screen, issue: Similar, result: Triage, with_evidence: bool) -> tuple[Text, Group]:
     head = spaced(screen.link(issue.ref, issue.url), tag(issue.state), Text(f"{issue.created_at:%Y-%m-%d}", "dim"))
     points = [(Text("+", "green"), clause(same)) for same in issue.matches]
     points += [(Text("-", "red"), clause(but)) for but in issue.differs]
     evidence: list[RenderableType] = [columns(points, gap=1)] if points else []
-    if issue.closed_before:
-        evidence.append(Text("It was fixed before this report: an old build, or a regression."))
+    if issue.closed_before and any(fix.via == issue.url and fix.is_settled for fix in result.fixes):
+        evidence.append(Text("It was fixed before this report, which suggests an old build or a regression."))
     if issue.original:
         evidence.append(spaced(Text("Traced to"), screen.link(issue.original.ref, issue.original.url)))
     return _confidence(issue), lines(head, cut(plain(issue.title, "bold")), *(evidence if with_evidence else ()))
