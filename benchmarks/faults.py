@@ -19,6 +19,7 @@ from pathlib import Path
 import httpx
 from sqlalchemy import select
 
+from bot.events.inbox import Inbox
 from bot.settings import Settings
 from bot.workspace import Workspace
 from index.store.tables import deliveries as deliveries_table
@@ -102,7 +103,8 @@ class Fleet:
 
 def run_trial(folder, database_url, *, replicas, deliveries, kills, seed=0):
     chance, started = random.Random(seed), time.monotonic()
-    store = Workspace(Settings(home=folder / "checker", database_url=database_url)).store
+    workspace = Workspace(Settings(home=folder / "checker", database_url=database_url))
+    store = workspace.store
     store.save([issue(1, TITLE, crash_log())])
     github = StandIn()
     tracker, numbers = Tracker(github), range(2, 2 + deliveries // PER_ISSUE)
@@ -114,7 +116,7 @@ def run_trial(folder, database_url, *, replicas, deliveries, kills, seed=0):
     finally:
         fleet.close()
         github.close()
-    with store.engine.connect() as connection:
+    with Inbox(workspace).engine.connect() as connection:
         done = connection.scalars(select(deliveries_table.c.id).where(deliveries_table.c.state == "done")).all()
     stored = [store.get(thread_ref(REPO, number)) for number in numbers]
     counts = [len(tracker.ours(number)) for number in numbers]

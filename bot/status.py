@@ -52,7 +52,7 @@ class Status(Struct, frozen=True, kw_only=True):
 
 def read_status(workspace: Workspace) -> Status:
     engine = workspace.store.engine
-    log, inbox = ActionLog(engine), Inbox(engine)
+    log, inbox = ActionLog(engine), Inbox(workspace)
     graded = graded_comments(workspace)
     grades = Counter(comment.grade for comment in graded)
     index_files = (workspace.settings.home / "indexes").rglob("*")

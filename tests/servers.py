@@ -4,6 +4,7 @@ import hmac
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,9 @@ class Server:
     def start(self):
         self.home.mkdir(parents=True, exist_ok=True)
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen([*SEENIT, "serve", "--port", str(self.port)], env=self.env, stderr=log)
+            self.process = subprocess.Popen(
+                [*SEENIT, "serve", "--port", str(self.port)], env=self.env, stderr=log, process_group=0
+            )
         try:
             wait_for_port(self.port, self.process)
         except AssertionError:
@@ -48,8 +51,9 @@ class Server:
         return self
 
     def kill(self):
-        if self.process:
-            self.process.kill()
+        """With the sync that it may have started."""
+        if self.process and self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
     @property

@@ -1,5 +1,6 @@
 """The server, put together. `seenit serve` names `create_app` to uvicorn."""
 
+import gc
 import logging
 import sys
 from collections.abc import AsyncIterator
@@ -18,14 +19,16 @@ from bot.triage.report import Report
 from bot.triage.triage import triage
 from bot.workspace import Workspace
 from index.errors import BadInputError, NotFoundError, SeenitError
-from webhooks import api, health, receive
+from webhooks import api, health, pages, receive
 from webhooks.logs import log_as_json
 from webhooks.metrics import TimeRequests
 from webhooks.openapi import describe
 from webhooks.service import Service
 
-ROUTERS = (receive.router, api.router, health.router)
+ROUTERS = (receive.router, api.router, health.router, *pages.ROUTERS)
 _WARM_UP = Report(title="A crash", body="tool: a.cpp:1: void f(): Assertion `ok' failed.\n#0 0x1 f() a.cpp:1\nSee #1.")
+# A request gives up the interpreter at each system call, and by default waits 5 ms to win it back from a triage.
+_SWITCH_SECONDS = 0.0002
 _log = logging.getLogger(__name__)
 
 
@@ -35,7 +38,9 @@ def create_app() -> FastAPI:
     if settings.has_credentials:
         connect(settings)  # refuses malformed ones now, not at the first comment
     service = Service(workspace)
-    workspace.store.engine.hide_parameters = True  # an error must not copy a report into the log
+    for engine in (workspace.store.engine, service.inbox.engine):
+        engine.hide_parameters = True  # an error must not copy a report into the log
+    sys.setswitchinterval(_SWITCH_SECONDS)
     log_as_json([service.token, settings.webhook_secret, settings.github_token, settings.app_key])
     triage(workspace, _WARM_UP)
     _say_what_is_missing(service)
@@ -58,6 +63,7 @@ def build_app(service: Service) -> FastAPI:
 @asynccontextmanager
 async def _running(app: FastAPI) -> AsyncIterator[None]:
     await to_thread.run_sync(app.state.service.replica.start)
+    gc.freeze()  # or each full collection stalls every request while it walks the loaded libraries
     yield
     await to_thread.run_sync(app.state.service.replica.stop)
 

@@ -17,8 +17,8 @@ from bot.workspace import Workspace
 
 
 class Metrics(Collector):
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, inbox: Inbox) -> None:
+        self._workspace, self._inbox = workspace, inbox
         self.registry = registry = CollectorRegistry()
         self.requests = Histogram("seenit_request_seconds", "Time to answer", ["route", "status"], registry=registry)
         self.handling = Histogram("seenit_delivery_seconds", "Time to handle a delivery", ["event"], registry=registry)
@@ -36,8 +36,7 @@ class Metrics(Collector):
             yield from self._from_store()
 
     def _from_store(self) -> Iterator[Metric]:
-        engine = self._workspace.store.engine
-        inbox = Inbox(engine)
+        engine, inbox = self._workspace.store.engine, self._inbox
         backlog = inbox.backlog()
         yield GaugeMetricFamily("seenit_queue_waiting", "Deliveries not yet handled", backlog.waiting)
         yield GaugeMetricFamily("seenit_queue_age_seconds", "Age of the oldest of them", backlog.oldest_seconds)

@@ -4,11 +4,11 @@ import hashlib
 import hmac
 from urllib.parse import unquote_to_bytes
 
-from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
 
 from bot.events.dispatch import HANDLERS
+from bot.events.inbox import Delivery
 from bot.render.text import one_line
 from webhooks.bodies import json_object, read_body
 from webhooks.service import Running
@@ -34,7 +34,7 @@ async def receive(request: Request, service: Running) -> JSONResponse:
         return JSONResponse({"status": "ignored"})
     # The header is not signed, and not every sender keeps it unique.
     key = f"{one_line(request.headers.get('x-github-delivery', ''), 64)}:{hashlib.sha256(body).hexdigest()[:16]}"
-    is_new = await to_thread.run_sync(service.replica.queue.accept, key, event, payload)
+    is_new = await service.replica.queue.accept(Delivery(key, event, payload))
     return JSONResponse({"status": "queued" if is_new else "repeated"}, 202)
 
 

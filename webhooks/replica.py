@@ -12,39 +12,41 @@ from dbos import DBOS
 from sqlalchemy.exc import DBAPIError
 
 from bot.actions.writer import Writer
+from bot.events.inbox import Inbox
 from bot.workspace import Workspace
 from index.store.facts import Facts
 from webhooks.metrics import Metrics
-from webhooks.queue import APPLICATION, VERSION, DeliveryQueue
+from webhooks.queue import VERSION, DeliveryQueue
 from webhooks.schedule import Schedule
 
-GRACE_SECONDS = 20
+_GRACE_SECONDS = 20
 _BEAT_SECONDS = 2
 _DEAD_AFTER = 10
 _log = logging.getLogger(__name__)
 
 
 class Replica:
-    def __init__(self, workspace: Workspace, metrics: Metrics) -> None:
+    def __init__(self, workspace: Workspace, inbox: Inbox, metrics: Metrics) -> None:
         self._workspace, self._metrics = workspace, metrics
         # A restarted server keeps its name, and so takes up its own work at once.
         self._name = f"{socket.gethostname()}-{zlib.crc32(bytes(workspace.settings.home.resolve())):08x}"
         self._beats = Facts(workspace.store.engine, "replica", float)
         self._writer = Writer(workspace)
         self._stopping, self._may_be_due = threading.Event(), threading.Event()
+        self.queue = DeliveryQueue(workspace, inbox, metrics, after_each=self._may_be_due.set)
         self._threads = [
+            self._repeating(self.queue.enqueue_arrivals, self.queue.has_arrivals, 1),
             self._repeating(self._write_due, self._may_be_due, 1),
             self._repeating(self._adopt_orphans, self._stopping, _BEAT_SECONDS),
             self._repeating(workspace.index.snapshot, self._stopping, 2),  # spares the next request the catching up
         ]
-        self.queue = DeliveryQueue(workspace, metrics, after_each=self._may_be_due.set)
         self._schedule = Schedule(workspace, metrics, self.queue, self._stopping)
 
     def start(self) -> None:
         self._beats.put(self._name, time.time())
         DBOS(
             config={
-                "name": APPLICATION,
+                "name": "seenit",
                 "application_version": VERSION,
                 "executor_id": self._name,
                 "system_database_url": self._workspace.store.engine.url.render_as_string(hide_password=False),
@@ -64,10 +66,12 @@ class Replica:
         """Finish the delivery and the comment in hand. The rest stays queued, for another replica or the next start."""
         self._stopping.set()
         self._may_be_due.set()
-        deadline = time.monotonic() + GRACE_SECONDS
-        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=GRACE_SECONDS)
+        self.queue.has_arrivals.set()
+        self._schedule.stop()
+        deadline = time.monotonic() + _GRACE_SECONDS
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=max(1, int(deadline - time.monotonic())))
         with suppress(DBAPIError):
             self._beats.remove(self._name)
 

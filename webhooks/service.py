@@ -10,6 +10,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from bot.actions.log import ActionLog
+from bot.events.inbox import Inbox
 from bot.workspace import Workspace
 from webhooks.metrics import Metrics
 from webhooks.replica import Replica
@@ -25,8 +26,9 @@ class Service:
         self.workspace = workspace
         self.token = workspace.settings.api_token or secrets.token_urlsafe(24)
         self.actions = ActionLog(workspace.store.engine)
-        self.metrics = Metrics(workspace)
-        self.replica = Replica(workspace, self.metrics)
+        self.inbox = Inbox(workspace)
+        self.metrics = Metrics(workspace, self.inbox)
+        self.replica = Replica(workspace, self.inbox, self.metrics)
         self._searches = CapacityLimiter(_SEARCHES_AT_ONCE)
 
     def is_token(self, given: str) -> bool:

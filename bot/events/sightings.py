@@ -20,7 +20,7 @@ from index.threads.model import Thread
 from index.threads.refs import Ref
 
 RECENT = timedelta(days=3)  # as long as GitHub can redeliver
-_MOST_EMBEDDED = 4  # a sync that runs beside us embeds its own
+_MOST_EMBEDDED = 2  # this one, and one that a crash left over; a sync embeds its own
 
 
 @contextmanager

@@ -25,3 +25,8 @@ def is_private(github: GitHub, repo: str) -> bool:
 
 def present_name(github: GitHub, repo: str, github_id: int) -> str:
     return str(github.rest(repo, "GET", f"/repositories/{github_id}", timeout=_LOOKUP_TIMEOUT)["full_name"])
+
+
+def note_graphql_budget(github: GitHub, repo: str) -> None:
+    """Bring `github.budgets` up to date after another process has spent from it."""
+    github.graphql(repo, "{ rateLimit { remaining } }", {})

@@ -81,4 +81,4 @@ def test_replicas_sync_on_a_schedule_each_tick_once(github, serve, tracker, post
     assert [len(tracker.said(number)) for number in (1, 2, 3)] == [0, 0, 1]
     with psycopg.connect(url) as connection:
         (ticks,) = connection.execute("SELECT count(*) FROM dbos.workflow_status WHERE status <> 'ENQUEUED'").fetchone()
-    assert 0 < sum(server.log.count(f"Synced {REPO}") for server in servers) <= ticks
+    assert 0 < sum(server.log.count(f"Sync: {REPO}") for server in servers) <= ticks

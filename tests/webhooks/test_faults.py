@@ -92,7 +92,7 @@ def test_the_queue_sets_aside_forgets_and_stops_cleanly(serve, tracker, database
 def everything_in(database_url):
     url = make_url(database_url)
     if url.get_backend_name() == "sqlite":
-        return b"".join(path.read_bytes() for path in Path(url.database).parent.glob("seenit.db*"))
+        return b"".join(path.read_bytes() for path in Path(url.database).parent.glob("seenit*.db*"))
     engine, tables = create_engine(url.set(drivername="postgresql+psycopg")), MetaData()
     for schema in ("public", "dbos"):
         tables.reflect(engine, schema)

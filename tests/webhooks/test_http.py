@@ -144,6 +144,14 @@ def test_the_server_sees_what_is_imported_beside_it(server, people, tmp_path):
     assert "compiler#50]" in people.said(51)[0]
 
 
+def test_issues_that_arrive_together_are_handled_in_order(server, people):
+    for number in range(60, 68):
+        log = crash_log(f"lane {'abcd'[number // 2 % 4] * 9} is not aligned", (f"alignLane{number // 2}", "Lanes::run"))
+        server.deliver(people.open(number, f"Misaligned lane {number // 2}", log))
+    server.settle()
+    assert all(f"compiler#{number - 1}]" in people.said(number)[0] for number in range(61, 68, 2))
+
+
 def test_a_port_in_use_gets_a_sentence(server):
     run = server.run("serve", "--port", str(server.port))
     assert (run.returncode, "Choose another" in run.stderr) == (2, True)
