@@ -1,0 +1,123 @@
+import pytest
+from fastapi.testclient import TestClient
+from msgspec.structs import replace
+
+from bot.actions.log import ActionLog
+from bot.settings import Settings
+from bot.workspace import Workspace
+from tests.builders import REPO
+from tests.pages.desk import add_draft, sign_in
+from tests.servers import API_TOKEN
+from webhooks.app import build_app
+from webhooks.pages import ROUTERS, sessions
+from webhooks.pages.html import markdown, web_url
+from webhooks.pages.visit import MAX_FORM_BYTES
+from webhooks.service import Service
+
+ROUTES = {(method, route.path) for router in ROUTERS for route in router.routes for method in route.methods}
+GUARDED = sorted(ROUTES - {("POST", "/signin"), ("GET", "/static/seenit.css"), ("GET", "/static/icon.svg")})
+
+
+def replica(settings, token=API_TOKEN):
+    """The same app in this process, without its background work."""
+    return TestClient(build_app(Service(Workspace(replace(settings, api_token=token)))))
+
+
+@pytest.mark.parametrize(("method", "path"), GUARDED)
+def test_every_page_needs_the_token_even_on_loopback(client, method, path):
+    response = client.request(method, path, headers={"Cookie": f"{sessions.COOKIE}={API_TOKEN}"})
+    assert response.status_code == 401
+    assert 'name="token"' in response.text
+    assert "default-src 'none'" in response.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("path", [path for method, path in GUARDED if method == "POST"])
+def test_every_form_needs_its_own_sessions_csrf_token(client, path):
+    earlier = sign_in(client)
+    sign_in(client)
+    assert [client.post(path, data=form).status_code for form in ({}, {"csrf": earlier}, {"csrf": "é"})] == [403] * 3
+
+
+def test_a_wrong_token_gets_no_cookie(client):
+    response = client.post("/signin", data={"token": "wrong"})
+    assert (response.status_code, dict(response.cookies)) == (401, {})
+
+
+@pytest.mark.parametrize("headers", [{}, {"X-Forwarded-Proto": "https"}, {"Origin": "https://bot.invalid"}])
+def test_the_cookie_is_strict_and_is_not_the_token(client, headers):
+    cookie = client.post("/signin", data={"token": API_TOKEN}, headers=headers).headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=lax" in cookie and API_TOKEN not in cookie
+    assert ("; Secure" in cookie) == bool(headers)
+
+
+@pytest.mark.parametrize(
+    "wanted", ["//other.invalid", "/\\other.invalid", "https://other.invalid", "/\t/other.invalid"]
+)
+def test_signing_in_leads_only_to_our_own_pages(client, wanted):
+    assert client.post("/signin", data={"token": API_TOKEN, "wanted": wanted}).headers["location"] == "/"
+
+
+def test_a_session_holds_on_every_replica_until_sign_out_or_a_new_token(desk, client):
+    csrf = sign_in(client)
+    cookie = {"Cookie": f"{sessions.COOKIE}={client.cookies[sessions.COOKIE]}"}
+    other = replica(desk.workspace.settings)
+    assert other.get("/drafts", headers=cookie).status_code == 200
+    assert replica(desk.workspace.settings, "a new token").get("/drafts", headers=cookie).status_code == 401
+    client.post("/signout", data={"csrf": csrf})
+    assert other.get("/drafts", headers=cookie).status_code == 401
+
+
+def test_a_session_ends_in_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(sessions, "LIFETIME", -1)
+    kept = sessions.Sessions(Service(Workspace(Settings(home=tmp_path))))
+    assert kept.find(kept.begin("ada")) is None
+
+
+def test_an_empty_home_says_what_to_do_on_every_page(tmp_path):
+    empty = replica(Settings(home=tmp_path))
+    csrf = sign_in(empty)
+    for path in ("/", "/search?q=crash", "/sweep", "/record"):
+        assert "seenit sync OWNER/REPO" in empty.get(path).text
+    assert 'mode = "approve"' in empty.get("/drafts").text
+    assert "Nothing is close" in empty.post("/", data={"csrf": csrf, "log": "It crashes."}).text
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "cause"),
+    [
+        ("/thread?ref=nonsense", 400, "names no issue"),
+        ("/thread?ref=acme/compiler%23999", 404, "is not stored"),
+        ("/compare?left=acme/compiler%231&right=x", 400, "names no issue"),
+        ("/search?q=a&state=odd", 400, "state"),
+        ("/search?q=" + "a" * 2001, 400, "2,000 characters"),
+        ("/sweep?repo=no/such", 404, "Nothing of no/such is stored"),
+        ("/drafts?start=-1", 400, "start"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_mistake_gets_a_page_that_names_the_cause(desk, path, status, cause):
+    response = desk.server.api("GET", path)
+    assert (response.status_code, response.headers["content-type"]) == (status, "text/html; charset=utf-8")
+    assert cause in response.text
+
+
+def test_forms_past_their_limits_are_refused(desk):
+    assert desk.server.api("POST", "/", content=b"log=" + b"a" * MAX_FORM_BYTES).status_code == 413
+    assert "over 20 fields" in desk.server.api("POST", "/", content=b"a=1&" * 1000).text
+    assert desk.server.api("POST", "/", content=b"log=%ff\xff%00 stray bytes").status_code == 200
+
+
+def test_a_draft_that_changed_is_not_approved_and_the_edit_is_not_lost(desk, client):
+    read = add_draft(desk.workspace, 2)
+    newer = add_draft(desk.workspace, 2, "Another answer.")
+    form = {"csrf": sign_in(client), "ref": f"{REPO}#2", "version": read.version, "body": "My own words."}
+    response = client.post("/drafts?deed=approve", data=form)
+    assert response.status_code == 409
+    assert "changed after you read it" in response.text and "My own words." in response.text
+    assert ActionLog(desk.workspace.store.engine).get(newer.key) == newer
+
+
+def test_markdown_and_addresses_carry_nothing_live():
+    html = markdown("<b>a</b> ![b](https://other.invalid/b.png) [c](javascript:alert(1))")
+    assert not any(live in html for live in ("<b>", "<img", 'href="javascript'))
+    assert web_url("javascript://x/acme/compiler/issues/1") == "#"

@@ -1,0 +1,144 @@
+"""The pages in real Chromium. Any script, dialog, blocked resource or outside request fails a test."""
+
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from bot.actions.log import ActionLog
+from bot.sweep import sweep
+from tests import needs
+from tests.builders import REPO, crash_log
+from tests.pages.desk import GRADES, HOSTILE_LOG, HTML, SAMPLE, SECRET, TILING, add_draft
+from tests.servers import API_TOKEN, eventually
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+HOSTILE_PAGES = [
+    f"/thread?ref={REPO}%233",
+    f"/compare?left={REPO}%233&right={REPO}%234",
+    "/search?" + urlencode({"q": f'"{HTML}'}),
+    "/drafts",
+    f"/sweep?repo={REPO}",
+    "/thread?" + urlencode({"ref": HTML}),
+]
+
+expect.set_options(timeout=120_000)  # only ends a hang
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = needs.program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, desk):
+    """Signed in as ada, by keyboard, after following a link to the record."""
+    page, trouble = browser.new_page(base_url=desk.server.url), []
+    page.set_default_timeout(120_000)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
+    page.on("request", lambda request: request.url.startswith(desk.server.url) or trouble.append(request.url))
+    page.goto("/record")
+    expect(page.get_by_label("Token")).to_be_focused()
+    for text, key in ((API_TOKEN, "Tab"), ("ada", "Enter")):
+        page.keyboard.insert_text(text)
+        page.keyboard.press(key)
+    page.wait_for_selector("#repos")
+    yield page
+    page.context.close()
+    assert not trouble
+
+
+def paste(page, log):
+    page.goto("/")
+    expect(page.locator("#log")).to_be_focused()
+    page.keyboard.insert_text(log)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#seen")
+
+
+def test_a_pasted_log_gets_three_answers_and_can_be_compared(page):
+    paste(page, (SAMPLE / "crash.log").read_text())
+    expect(page.locator("#seen .found").first).to_contain_text("llc aborts on the CRC32 intrinsic")
+    expect(page.locator("#seen .points").first).to_contain_text("same error")
+    expect(page.locator("#owner h2")).to_contain_text("llvm", ignore_case=True)
+    expect(page.locator("#fix .found").first).to_contain_text("Diagnose CRC32 intrinsics")
+    page.get_by_role("button", name="Compare").first.click()
+    expect(page.locator("#traces tr.same").first).to_contain_text("SelectCodeCommon")
+    page.go_back()
+    expect(page.locator("#seen")).to_be_visible()
+
+
+def test_search_leads_to_a_thread_and_on_to_aligned_traces(page):
+    page.get_by_role("searchbox").fill("peelRemainder")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name=TILING.title).first.click()
+    page.locator("#seen").get_by_role("link", name="Compare").first.click()
+    rows = page.locator("#traces > table tbody tr")
+    expect(rows.locator("th")).to_have_text(["=", "≠", "=", "="])
+    expect(rows.nth(1).locator("td")).to_have_text(["acme::peelRemainder", ""])
+
+
+def test_drafts_are_edited_approved_and_rejected(page, desk):
+    desk.tracker.open(2, body=crash_log())
+    kept, dropped = add_draft(desk.workspace, 2), add_draft(desk.workspace, 4)
+    page.goto("/drafts")
+    draft = page.get_by_role("form", name=f"Draft for {kept.thread}")
+    draft.locator("summary").click()
+    draft.get_by_role("textbox").fill("See the **first** report.")
+    draft.get_by_role("button", name="Save").click()
+    expect(draft.locator(".comment strong")).to_have_text("first")
+    draft.locator("summary").click()
+    draft.get_by_role("textbox").fill("Not saved,\nbut approved.")
+    draft.get_by_role("button", name="Approve").click()
+    expect(page.get_by_role("status")).to_contain_text("approved")
+    (said,) = eventually(lambda: desk.tracker.said(2))
+    assert said.startswith("Not saved,\nbut approved.\n")
+    page.get_by_role("button", name="Reject").click()
+    expect(page.get_by_role("heading", name="No drafts wait")).to_be_visible()
+    log = ActionLog(desk.workspace.store.engine)
+    assert (log.get(dropped.key).state, log.get(kept.key).decided_by) == ("rejected", "ada")
+
+
+def test_a_sweep_runs_in_the_background_and_its_result_appears(page, desk):
+    page.goto(f"/sweep?repo={REPO}")
+    page.get_by_role("button", name="Sweep").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.locator("section", has_text="look like one bug")).to_contain_text(TILING.title)
+    assert "- [ ]" in desk.server.api("GET", f"/sweep.md?repo={REPO}").text
+
+
+def test_the_charts_and_their_table_tell_the_same_record(page):
+    weeks = page.locator(".chart").first.locator("g")
+    heights = [[bar.bounding_box()["height"] for bar in weeks.nth(at).locator("rect").all()] for at in range(3)]
+    assert [[round(height / heights[0][1]) for height in week] for week in heights] == [[2, 1, 1], [], [3, 2]]
+    page.get_by_text("The weeks as a table").click()
+    cells = page.locator("#weeks td").all_inner_texts()
+    assert cells[-9:] == [str(count) for week in reversed(GRADES) for count in (sum(week), *week[:2])]
+
+
+def test_a_report_full_of_html_stays_text_and_fits_a_phone(page, desk):
+    add_draft(desk.workspace, 4, f"{HTML}\n\n![x](/planted)")
+    sweep(desk.workspace, REPO)
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in [None, *HOSTILE_PAGES]:
+        page.goto(path) if path else paste(page, HOSTILE_LOG)
+        for details in page.locator("details").all():
+            details.evaluate("details => details.open = true")
+        assert "<script>alert(1)</script>" in page.locator("main").inner_text(), path
+        assert page.locator("main img, script").count() == 0, path
+        assert SECRET not in page.content(), path
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+
+
+def test_dark_follows_the_system_and_signing_out_ends_the_visit(page):
+    background = "getComputedStyle(document.body).backgroundColor"
+    light = page.evaluate(background)
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(background) != light
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert not page.context.cookies()
