@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import Response
 
 from bot.actions.conduct import modes
+from bot.triage.model import Triage
 from bot.triage.report import Report, checked_repo, read_report, report_of
 from bot.triage.search import Filters, search
 from bot.triage.show import checked_thread, show, stored_thread
@@ -68,10 +69,10 @@ def pasted_report(visit: Visit) -> Report:
     return read_report({"repo": visit.form.get("repo"), "body": visit.form["log"]})
 
 
-def _form(visit: Visit, report: Report, **context: object) -> Response:
+def _form(visit: Visit, report: Report, result: Triage | None) -> Response:
     counts = visit.workspace.store.counts()
     repos = sorted(counts.keys() | modes(visit.workspace).keys())
-    return visit.show("ask.html", report=report, counts=counts, repos=repos, **context)
+    return visit.show("ask.html", report=report, counts=counts, repos=repos, result=result)
 
 
 def _thread_named(text: str) -> Response | None:

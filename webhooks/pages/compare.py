@@ -42,7 +42,7 @@ def _compare(visit: Visit, report: Report, right: str) -> Response:
     workspace = visit.workspace
     other = stored_thread(workspace, checked_thread(right))
     result = triage(workspace, report)
-    ours, theirs = report.ref and show(workspace, report.ref), show(workspace, other.ref)
+    ours, theirs = show(workspace, report.ref) if report.ref else None, show(workspace, other.ref)
     failures = ours.failures if ours else result.reading.failures if result.reading else ()
     agreement = best_agreement([one.signature for one in failures], [one.signature for one in theirs.failures], {})
     sides = (
