@@ -30,7 +30,7 @@ runs:
     - name: Name this version of seenit
       id: version
       shell: bash
-      run: echo "key=$(sha256sum "$GITHUB_ACTION_PATH/pyproject.toml" | cut -c1-16)" >> "$GITHUB_OUTPUT"
+      run: echo "key=$(cat "$GITHUB_ACTION_PATH"/{pyproject.toml,requirements.lock} | sha256sum | cut -c1-16)" >> "$GITHUB_OUTPUT"
 
     - name: Restore the libraries and the model
       id: tools
@@ -51,13 +51,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         VENV: ${{ runner.temp }}/seenit-tools/venv
-      run: |
-        if [ ! -d "$VENV" ]; then
-          "$PYTHON" -m venv "$VENV"
-          "$VENV/bin/pip" install --quiet uv
-        fi
-        "$VENV/bin/uv" pip install --quiet --python "$VENV/bin/python" --torch-backend cpu \
-          --reinstall-package seenit "$GITHUB_ACTION_PATH"
+      # pip replaces seenit itself each time, and finds the restored libraries in place.
+      run: '"$GITHUB_ACTION_PATH/deploy/install.sh" "$VENV"'
 
     # Nothing that people wrote is pasted into a script: seenit reads the event from its file.
     - name: Run

@@ -9,6 +9,7 @@ import typer
 from bot.cli import (
     action,
     calibrate,
+    demo,
     doctor,
     export,
     import_,
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _PANELS = {
-    "Ask": (triage, search, show, sweep),
+    "Ask": (triage, search, show, sweep, demo),
     "Keep the store": (sync, import_, export, reindex),
     "Run the bot": (init, doctor, serve, review, status, action),
     "Measure": (replay, calibrate),
