@@ -1,6 +1,6 @@
 """How soon is a webhook acknowledged, at a steady rate, while the server syncs? And is any delivery lost?
 
-    python -m benchmarks.ack DUMP [--rate 50] [--seconds 60]
+    python -m benchmarks.ack DUMP [--rate 50] [--seconds 60] [--drain]
 
 DUMP holds real threads, as `seenit import` reads them. The stand-in for GitHub serves copies of them for the server
 to sync, and every delivery opens a new issue with the text of one. Everything runs on 127.0.0.1.
@@ -19,6 +19,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from bot.events.inbox import Inbox
 from bot.settings import Settings
 from bot.workspace import Workspace
 from index.threads.dumps import read_dump
@@ -47,7 +48,7 @@ def send(home, url, events, rate):
         return list(pool.map(deliver, range(len(events))))
 
 
-def measure(folder, threads, rate, seconds):
+def measure(folder, threads, rate, seconds, drain):
     github = StandIn()
     for number, thread in enumerate(threads * _COPIES, 1):
         github.add(replace(thread, repo=_SYNCED, number=number, records=()))
@@ -61,28 +62,32 @@ def measure(folder, threads, rate, seconds):
     limits = {"writes_per_minute": 10**6, "writes_per_hour": 10**6}
     server = Server(home, github.url, sync_schedule="*/5 * * * * *", **limits).start()
     try:
-        store = Workspace(Settings(home=home)).store
+        workspace = Workspace(Settings(home=home))
+        store = workspace.store
         before = eventually(lambda: sum(store.counts().get(_SYNCED, ())))
         with multiprocessing.get_context("spawn").Pool(1) as sender:  # clear of the stand-in's hold on this process
             answers = sender.apply(send, (home, server.url, events, rate))
         load, synced = os.getloadavg()[0], sum(store.counts()[_SYNCED]) - before
         server.kill()  # what was acknowledged must be on disk
-        server.env["SEENIT_SYNC_SCHEDULE"] = "off"
-        restarted = time.monotonic()
-        server.start().settle(seconds=len(events) + 120)
+        if drain:
+            server.env["SEENIT_SYNC_SCHEDULE"] = "off"
+            server.start().settle(seconds=len(events) + 120)
     finally:
         server.kill()
         github.close()
+    inbox = Inbox(workspace)
+    waiting = {json.loads(inbox.waiting(key).payload)["issue"]["number"] for key, _ in inbox.arrivals()}
+    stored = {thread.number for thread in store.threads(REPO)}
     centiles = statistics.quantiles((latency * 1000 for _, latency in answers), n=100)
     return {
         "deliveries": len(events),
         "refused": sum(status != 202 for status, _ in answers),
-        "lost": len(events) - store.counts()[REPO][0],
+        "lost": len(set(numbers) - stored - waiting),
+        "still_waiting": len(waiting),
         "median_ms": round(centiles[49], 1),
         "p99_ms": round(centiles[98], 1),
         "max_ms": round(max(latency for _, latency in answers) * 1000),
         "synced_meanwhile": synced,
-        "seconds_to_drain": round(time.monotonic() - restarted),
         "load_average": round(load, 1),
     }
 
@@ -92,10 +97,11 @@ def main():
     parser.add_argument("dump", type=Path)
     parser.add_argument("--rate", type=int, default=50)
     parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--drain", action="store_true", help="restart afterwards, and handle every delivery")
     options = parser.parse_args()
     threads = [item for item in read_dump(options.dump) if isinstance(item, Thread)]
     with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(measure(Path(folder), threads, options.rate, options.seconds)))
+        print(json.dumps(measure(Path(folder), threads, options.rate, options.seconds, options.drain)))
 
 
 if __name__ == "__main__":

@@ -54,6 +54,14 @@ class Tracker:
         self.github.edit(repo, number, comments=tuple(comment for comment in comments if comment is not gone))
         return self.comment_event("deleted", number, gone, repo=repo)
 
+    def transfer(self, number, new_repo, new_number):
+        """The event in the repository that it leaves, and the one where it arrives."""
+        left = self.event("transferred", number)
+        self.github.transfer(REPO, number, new_repo, new_number)
+        arrived = self.event("opened", new_number, repo=new_repo, changes={"old_issue": left.payload["issue"]})
+        changes = {"new_issue": arrived.payload["issue"], "new_repository": arrived.payload["repository"]}
+        return [Event("issues", left.payload | {"changes": changes}), arrived]
+
     def event(self, action, number, *, repo=REPO, **more):
         found = self.github.repo(repo)
         thread = issue_json(found, found.threads[number])

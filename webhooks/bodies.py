@@ -3,12 +3,16 @@
 import json
 from typing import Any
 
+from anyio import Semaphore, fail_after
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
 from index.errors import BadInputError
 
 MAX_BODY_BYTES = 25 << 20  # GitHub sends nothing larger
+_SMALL_BYTES = 1 << 20
+_LARGE_BODIES = Semaphore(4)  # a body is held before its signature can be checked, so large ones take turns
+_SECONDS = 60
 _MOST_VALUES = 1_000_000  # an empty list takes 3 bytes to send and 60 to hold
 
 
@@ -18,14 +22,26 @@ async def read_body(request: Request, most: int = MAX_BODY_BYTES) -> bytes:
         raise HTTPException(415, "Send the body uncompressed.")
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large
-    body = bytearray()
+    body, chunks = bytearray(), request.stream()
+
+    async def read_up_to(size: int) -> bool:
+        """Whether that was all of it."""
+        async for chunk in chunks:
+            body.extend(chunk)
+            if len(body) > size:
+                return False
+        return True
+
     try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > most:
-                raise too_large
+        with fail_after(_SECONDS):
+            if not await read_up_to(min(most, _SMALL_BYTES)):
+                async with _LARGE_BODIES:
+                    if len(body) > most or not await read_up_to(most):
+                        raise too_large
     except ClientDisconnect:
         raise BadInputError("The body was cut short.") from None
+    except TimeoutError:
+        raise HTTPException(408, f"The body did not arrive within {_SECONDS} seconds.") from None
     return bytes(body)
 
 

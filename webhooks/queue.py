@@ -7,11 +7,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from dbos import DBOS, EnqueueOptions, SetEnqueueOptions
-from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
+from sqlalchemy.exc import IntegrityError
 
 from bot.events.dispatch import handle
 from bot.events.inbox import Delivery, Inbox
-from bot.github.errors import CredentialsError, RateLimitedError, TransientError
+from bot.events.outages import OUTAGES
+from bot.github.errors import RateLimitedError
 from bot.render.text import one_line
 from bot.workspace import Workspace
 from index.errors import BadInputError, SeenitError
@@ -28,7 +29,6 @@ _MOST_CRASHES = 15
 _CRASHED = ["MAX_RECOVERY_ATTEMPTS_EXCEEDED", "ERROR"]
 _RUNS_KEPT_FOR = timedelta(days=1)
 _LONGEST_WAIT = 300
-_OUTAGES = (TransientError, RateLimitedError, CredentialsError, OperationalError, InterfaceError, OSError)
 _log = logging.getLogger(__name__)
 
 
@@ -95,7 +95,7 @@ class DeliveryQueue:
         self._is_handling = True
         try:
             return self._handle(key, failures, waits)
-        except _OUTAGES as error:
+        except OUTAGES as error:
             _log.warning("Delivery %s waits: %s", key, one_line(str(error), 300))
             self._metrics.errors.labels("outage").inc()
             wait = error.wait if isinstance(error, RateLimitedError) else 0
@@ -115,7 +115,7 @@ class DeliveryQueue:
             with self._metrics.handling.labels(event).time():
                 handle(self._workspace, event, payload)
         except Exception as error:
-            if isinstance(error, _OUTAGES) and waits < _MOST_WAITS:
+            if isinstance(error, OUTAGES) and waits < _MOST_WAITS:
                 raise
             _log.error("Delivery %s failed: %s", key, error, exc_info=not isinstance(error, SeenitError))
             self._metrics.errors.labels("delivery").inc()

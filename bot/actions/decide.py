@@ -63,6 +63,14 @@ def leave_alone(workspace: Workspace, ref: Ref, reason: str) -> None:
     log.change(Key(ref), lambda action: replace(action, state="ended", body=None, proposed=None, error=reason))
 
 
+def carry_record(workspace: Workspace, old: Ref, new: Ref) -> None:
+    """A comment moves with a transferred issue, and can still be graded there."""
+    log = ActionLog(workspace.store.engine)
+    if left := log.get(Key(old)):
+        record = {name: getattr(left, name) for name in ("comment_id", "sent_at", "posted_at", "posted_claims")}
+        log.change(Key(new), lambda action: replace(action, **record))
+
+
 def _consider_once(workspace: Workspace, log: ActionLog, thread: Thread, *, is_news: bool, again: bool) -> None:
     mode, key = mode_of(workspace, thread.repo), Key(thread.ref)
     if thread.is_pull or mode == "off" or is_from_bot(workspace, thread):

@@ -98,6 +98,8 @@ def _grade(action: Action, thread: Thread, store: Store) -> tuple[Grade, str]:
 
 def _by_outcome(action: Action, thread: Thread, store: Store) -> tuple[Grade, str] | None:
     claims = action.posted_claims
+    if claims.owner == thread.repo:
+        return "hit", "it was transferred to the repository that the comment named"
     owners = [correction.owner for correction in thread.corrections if correction.kind == "owner"]
     if claims.owner and owners:
         return "hit" if owners[-1] == claims.owner else "false_alarm", f"a maintainer named {owners[-1]} as the owner"

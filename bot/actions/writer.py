@@ -44,9 +44,13 @@ class Writer:
 
     def write_due(self) -> Iterator[Action]:
         """Try each due action once, and yield it as it then stands."""
+        is_full = False  # spares a long backlog a count of its own for each entry
         for action in self._log.due(time.time()):
-            if done := self.write(action):
-                yield done
+            if not (is_full and action.comment_id is None):
+                if done := self.write(action):
+                    yield done
+                else:
+                    is_full = self._must_wait(action)
 
     def write(self, action: Action) -> Action | None:
         """None if it has to wait its turn, or someone else has it."""

@@ -1,5 +1,6 @@
 """After a sync, do what the deliveries that never came would have done."""
 
+import logging
 import time
 from collections.abc import Iterator
 from datetime import datetime
@@ -11,6 +12,7 @@ from bot.actions.conduct import modes
 from bot.actions.decide import consider, forget, withdraw_mentions
 from bot.actions.log import ActionLog
 from bot.commands.answer import answer, learn
+from bot.events.outages import OUTAGES
 from bot.events.sightings import is_recent
 from bot.github.fetch import attach_logs
 from bot.triage.privacy import hidden_repos
@@ -23,6 +25,7 @@ from index.threads.model import Thread
 from index.threads.refs import thread_ref
 
 _PAGE = 500
+_log = logging.getLogger(__name__)
 
 
 def start_listening(workspace: Workspace) -> None:
@@ -48,11 +51,16 @@ def catch_up(workspace: Workspace) -> None:
 
     tidy_log(workspace)
     for thread in _changed_threads(workspace):
-        for comment in thread.comments:
-            (answer if is_news(thread.repo, comment.created_at) else learn)(workspace, thread, comment)
-        if is_new := is_news(thread.repo, thread.created_at):
-            attach_logs(workspace, thread.ref)
-        consider(workspace, thread.ref, is_news=is_new)
+        try:
+            for comment in thread.comments:
+                (answer if is_news(thread.repo, comment.created_at) else learn)(workspace, thread, comment)
+            if is_new := is_news(thread.repo, thread.created_at):
+                attach_logs(workspace, thread.ref)
+            consider(workspace, thread.ref, is_news=is_new)
+        except OUTAGES:
+            raise  # the next call starts from the same place
+        except Exception:
+            _log.exception("Could not catch up on %s", thread.ref)
 
 
 def read_back_corrections(workspace: Workspace) -> None:

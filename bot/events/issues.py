@@ -1,4 +1,4 @@
-from bot.actions.decide import consider, forget, leave_alone
+from bot.actions.decide import carry_record, consider, forget, leave_alone
 from bot.events.repos import note_visibility
 from bot.events.sightings import fetch_the_rest, has_log, is_recent, keep, reading_payload, thread_in
 from bot.workspace import Workspace
@@ -36,6 +36,7 @@ def _transfer(workspace: Workspace, seen: Thread, changes: Json) -> None:
     note_visibility(workspace, {"repository": changes.get("new_repository")})
     arrived = thread_in(workspace, changes, "new_issue")
     leave_alone(workspace, arrived.ref, _ROUTED)
+    carry_record(workspace, seen.ref, arrived.ref)
     transfer_thread(workspace.store, seen.ref, arrived)
     keep(workspace, arrived)
     forget(workspace, seen.ref)

@@ -49,7 +49,7 @@ changes = Table(
     Index("ix_changes_order", "revision", "thread_id"),
 )
 
-# Webhook deliveries that wait to be handled or were set aside. Only a waiting one keeps its payload.
+# Webhook deliveries: waiting, done or set aside. Only a waiting one keeps its payload.
 deliveries = Table(
     "deliveries",
     metadata,

@@ -1,5 +1,7 @@
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from math import inf
 
 import pytest
@@ -75,6 +77,16 @@ def test_after_the_log_is_lost_the_comment_is_found_on_a_later_page(standin, tra
     fresh.serve(tracker.event("opened", 1), tracker.event("opened", 2))
     assert [comment.id for comment in tracker.ours(2)] == [fresh.action(2).comment_id]
     assert not standin.requests("PATCH")
+
+
+def test_a_restored_backup_does_not_repeat_what_was_posted_since(standin, tracker, bot, tmp_path):
+    restored = Bot(replace(read_settings(), home=tmp_path / "restored"))
+    with closing(sqlite3.connect(restored.settings.home / "seenit.db")) as backup:
+        bot.workspace.store.engine.raw_connection().driver_connection.backup(backup)
+    later = tracker.open(3)
+    bot.serve(later)
+    restored.serve(later)
+    assert [(restored.action(number).state, len(tracker.said(number))) for number in (2, 3)] == [("posted", 1)] * 2
 
 
 def test_a_forged_marker_is_neither_edited_nor_taken_for_ours(standin, tracker, bot):

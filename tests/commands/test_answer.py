@@ -1,4 +1,5 @@
 from math import inf
+from pathlib import Path
 
 import pytest
 
@@ -137,9 +138,9 @@ def test_wrong_withdraws_the_comment_for_good(ask, tracker, bot, author, withdra
 
 
 def test_stop_holds_until_its_comment_is_deleted(ask, tracker, bot):
-    bot.serve(tracker.open(4, "Use after free", OTHER_CRASH), tracker.open(5, "Use after free", "It crashed."))
+    bot.serve(tracker.open(4, "Use after free", OTHER_CRASH), tracker.open(5, "Help", "It broke."))
     stop = tracker.say(5, "reporter5", "/seenit stop")
-    bot.serve(stop, tracker.change("edited", 5, body=OTHER_CRASH))
+    bot.serve(stop, tracker.change("edited", 5, title="Use after free", body=OTHER_CRASH))
     assert [said.startswith("Stopped") for said in tracker.said(5)] == [True]
     bot.serve(tracker.unsay(5, stop.payload["comment"]["id"]))
     assert "compiler#4]" in tracker.said(5)[-1]
@@ -151,3 +152,8 @@ def test_the_hourly_limit_is_announced_once_and_is_each_persons_own(ask, bot):
     assert ("over the limit" in replies[-2], replies[-1]) == (True, "")
     assert "Noted" in ask(3, "/seenit duplicate #1", "ada")
     assert ask(3, "/seenit help")
+
+
+def test_the_manual_lists_every_command():
+    manual = (Path(__file__).parents[2] / "docs/bot.md").read_text(encoding="utf-8")
+    assert [command.usage for command in COMMANDS if f"| {command.usage} |" not in manual] == []

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from math import inf
 
 from index.threads.refs import parse_ref
 
@@ -14,6 +15,7 @@ def test_six_reports_get_the_right_comments(llvm_home, shared, tmp_path, serve, 
     shutil.copytree(llvm_home, tmp_path / "home")
     server = serve(modes={report["repo"]: "auto" for report in reports.values()})
 
+    tracker.github.fail(500, when=lambda request: "/comments" not in request.path, times=inf)  # every side look-up
     answers = {name: server.api("POST", "/api/triage", json=report).json() for name, report in reports.items()}
     numbers = {name: number for number, name in enumerate(reports, FIRST_NUMBER)}
     for name, report in reports.items():

@@ -11,7 +11,6 @@ from bot.triage.search import Filters, search
 from index.errors import BadInputError
 from tests import needs
 from tests.builders import REPO, crash_log, day
-from tests.standin.routes.threads import issue_json, repo_json
 from tests.standin.world import stamp
 from tests.tracker import OTHER_CRASH, Event
 
@@ -121,14 +120,7 @@ def test_a_comment_stops_citing_a_deleted_issue(tracker, bot):
 def test_a_transfer_moves_the_issue_and_says_nothing(tracker, bot, backwards):
     bot.configure({REPO: "command", "acme/runtime": "auto"})
     bot.serve(tracker.open(2), tracker.say(2, "bystander", "Seen on Arm too."))
-    left = tracker.event("transferred", 2)
-    tracker.github.transfer(REPO, 2, "acme/runtime", 7)
-    new_repo = tracker.github.repo("acme/runtime")
-    left.payload["changes"] = {
-        "new_issue": issue_json(new_repo, new_repo.threads[7]),
-        "new_repository": repo_json(new_repo),
-    }
-    events = [left, tracker.event("opened", 7, repo="acme/runtime", changes={"old_issue": left.payload["issue"]})]
+    events = tracker.transfer(2, "acme/runtime", 7)
     bot.serve(*(events[::-1] if backwards else events))
     assert bot.stored(2) is None
     assert [comment.body for comment in bot.stored(7, repo="acme/runtime").comments] == ["Seen on Arm too."]
