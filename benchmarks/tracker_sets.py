@@ -1,13 +1,15 @@
 """The evaluation sets as seenit homes and as ranking examples, cached outside the repository."""
 
+import argparse
 import json
 import pickle
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.replay.examples import About, duplicate_examples, fix_examples
-from bot.replay.outcomes import read_outcomes
+from platformdirs import user_cache_path
+
+from bot.replay.examples import About, history_examples
 from bot.replay.timeline import as_filed, open_timeline
 from bot.settings import Settings
 from bot.triage.case import Case
@@ -42,12 +44,11 @@ class Sets:
         """Examples labelled by the tracker's own links. Nothing from `until` on is read, not even for a label."""
 
         def collect():
+            if until is None:
+                return list(history_examples(self.home(name), quiet))
             with open_timeline(self.home(name)) as timeline:
-                if until is None:
-                    return _examples(timeline)
                 timeline.advance_to(until)
-                with open_timeline(timeline.past) as earlier:
-                    return _examples(earlier)
+                return list(history_examples(timeline.past, quiet))
 
         return self._cached(f"{name}-history", collect)
 
@@ -86,11 +87,6 @@ class Sets:
         return pickle.loads(path.read_bytes())
 
 
-def _examples(timeline):
-    outcomes = read_outcomes(timeline.present.store, timeline.issues)
-    return [*duplicate_examples(timeline, outcomes, quiet), *fix_examples(timeline.present, outcomes, quiet)]
-
-
 def _asked(workspace, record):
     """It is dated by its answer, so that it falls into a fold."""
     case = Case(workspace, read_report(record))
@@ -98,3 +94,13 @@ def _asked(workspace, record):
     answer = workspace.store.get(min(answers))
     about = About(answer.ref, answer.created_at, answers)
     return about.fixes(case.finder.pool("pull")) if answer.is_pull else about.duplicates(compare_issues(case))
+
+
+def command_line(description, *flags):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of evaluation sets")
+    parser.add_argument("--cache", type=Path, default=user_cache_path("seenit") / "benchmarks")
+    for flag in flags:
+        parser.add_argument(flag, action="store_true")
+    arguments = parser.parse_args()
+    return Sets(arguments.data, arguments.cache), arguments

@@ -1,6 +1,7 @@
 """One seenit home with its store and indexes, each opened on first use."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.settings import Config, Settings, read_config, read_settings
@@ -42,11 +43,15 @@ class Workspace:
 
         return shared_embedder(self.settings.model or self.config.model, self.settings.cache)
 
+    @property
+    def weights_path(self) -> Path:
+        return self.settings.home / "weights.json"
+
     @cached_property
     def weights(self) -> "Weights":
         from index.ranking.model import load_weights
 
-        return load_weights(self.settings.home / "weights.json")
+        return load_weights(self.weights_path)
 
     @cached_property
     def index(self) -> "SearchIndex":

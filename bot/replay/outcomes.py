@@ -1,8 +1,6 @@
 """How a tracker's issues turned out, by its own records and by what its people wrote."""
 
 from collections import Counter
-from collections.abc import Iterable
-from datetime import datetime
 
 from msgspec import Struct
 
@@ -20,8 +18,8 @@ class Outcomes(Struct):
     fixes: dict[Ref, set[Ref]]  # the stored pull requests that fixed each issue
 
 
-def read_outcomes(store: Store, issues: Iterable[tuple[datetime, Ref]]) -> Outcomes:
-    filed_at = {ref: created_at for created_at, ref in issues}
+def read_outcomes(store: Store) -> Outcomes:
+    filed_at = store.issue_dates()
     pairs: list[tuple[Ref, Ref]] = []
     fixes: dict[Ref, set[Ref]] = {}
     for ref in filed_at:

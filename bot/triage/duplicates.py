@@ -25,26 +25,28 @@ class Comparison(NamedTuple):
     pool: Pool
     agreements: list[Agreement]
     links: list[Link]
+    upstreams: set[str]
 
     @property
     def signals(self) -> Signals:
         return duplicate_signals(*self)
 
 
-def compare(pool: Pool, links: list[Link]) -> Comparison:
-    ours, rarity = pool.report.signatures, pool.signature_rarity
-    return Comparison(pool, [best_agreement(ours, other.signatures, rarity) for other in pool.candidates], links)
-
-
 def compare_issues(case: Case) -> Comparison:
-    pool = case.finder.pool("issue")
+    pool, report = case.finder.pool("issue"), case.report
+    ours, rarity = pool.report.signatures, pool.signature_rarity
     links = case.links_about([other.ref for other in pool.candidates])
-    # What others said of this very report is an answer, not evidence.
-    return compare(pool, [link for link in links if case.report.ref not in (link.subject, link.target)])
+    return Comparison(
+        pool,
+        [best_agreement(ours, other.signatures, rarity) for other in pool.candidates],
+        # What others said of this very report is an answer, not evidence.
+        [link for link in links if report.ref not in (link.subject, link.target)],
+        case.workspace.projects.upstreams_of(report.repo or ""),
+    )
 
 
 def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
-    pool, agreements, _ = comparison
+    pool, agreements = comparison.pool, comparison.agreements
     if not pool.candidates:
         return _corrected(case, [])
     ranker = case.workspace.weights.for_duplicates(case.profile)
@@ -72,7 +74,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
                 differs=tuple(differences(pool.report, other, agreement)),
                 shared_callers=agreement.shared_callers,
                 same_crash=agreement.same_crash,
-                closed_before=other.state != "open" and (other.closed_at or 0) < (pool.report.created_at or np.inf),
+                closed_before=bool(signals["closed"][at]),
                 citable=_is_citable(case, other.ref, created_at),
                 original=_original(case, other.ref) if signals["is_copy"][at] and verdict != "weak" else None,
             )

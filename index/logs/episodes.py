@@ -3,6 +3,7 @@
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from index.logs.frames import MAX_PATH, RawFrame, parse_frame
 from index.logs.headlines import Headline, read_headline
@@ -15,6 +16,7 @@ MAX_FRAMES = 256  # of one trace; the innermost are kept
 MAX_OF_A_KIND = 20  # the first half and the last half are kept
 MAX_FRAME_LINES = 6
 MAX_NOTE_DISTANCE = 4
+MAX_DUMP_ENTRIES = 12
 MAX_GAP = 12  # other lines between two frames of one trace
 
 _DUMP_ENTRY = (
@@ -32,6 +34,7 @@ class Episode(Struct):
     pass_name: str = ""
     op: str = ""
     carried_op: str = ""  # the foreign op inside a carrier such as torch.operator
+    doing: list[str] = []  # the dump's other entries
 
 
 class EpisodeReader:
@@ -91,7 +94,7 @@ class EpisodeReader:
             self._trace = None
             if self._crash and not self._crash.frames and _is_bare(self._crash):
                 headline.tool = headline.tool or self._crash.headline.tool
-                episode = Episode(headline, [], self._crash.command, self._crash.pass_name)
+                episode = replace(self._crash, headline=headline, frames=[])
                 self._kept["signal"] = [kept for kept in self._kept["signal"] if kept is not self._crash]
             else:
                 episode = Episode(headline)
@@ -134,6 +137,14 @@ class EpisodeReader:
             crash.command = crash.command or entry["command"]
         elif entry and entry["pass"] and text[0] != "R":
             self._open_crash().pass_name = entry["pass"]  # later entries are further in
+        if (
+            entry
+            and not entry["command"]
+            and text[0] != "R"
+            and self._crash
+            and len(self._crash.doing) < MAX_DUMP_ENTRIES
+        ):
+            self._crash.doing.append(text[:MAX_PATH])
         return bool(entry) and (text[0] != "R" or " on " in text)
 
     def _read_note(self, text: str, at: int) -> None:

@@ -78,6 +78,7 @@ def _failure(episode: Episode, projects: Projects) -> Failure:
         origin=origin,
         program=program,
         plugins=tuple(map(base_name, regex(_PLUGIN).findall(episode.command))),
+        setting=_setting(episode),
         signature=Signature(
             kind=kind,
             message=message,
@@ -90,6 +91,12 @@ def _failure(episode: Episode, projects: Projects) -> Failure:
             cast_to=messages.cast_target(headline.function),
         ),
     )
+
+
+def _setting(episode: Episode) -> str:
+    options = regex(r"(?<!\S)--?[A-Za-z][^\s/\\]{0,60}(?!\S)").findall(episode.command, 0, 2000)
+    doing = (regex(r"^\d+\.\s+(?:\S+:\d+:\d+:? ?)?").sub("", entry) for entry in episode.doing)
+    return " ".join(dict.fromkeys([*doing, *options]))
 
 
 def _remark(headline: Headline, message: str) -> str:

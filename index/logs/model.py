@@ -52,6 +52,7 @@ class Failure(Struct, frozen=True, omit_defaults=True, kw_only=True):
     origin: Frame | None = None  # `path` and `function`, judged as a frame is
     program: str = ""  # the path by which the tool was run
     plugins: tuple[str, ...] = ()  # libraries that its arguments load
+    setting: str = ""  # its options, and what its dump says that it was working on
 
 
 class Clue(Struct, frozen=True):

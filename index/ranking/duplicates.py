@@ -1,33 +1,38 @@
 """What speaks for and against each candidate being the same bug."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from index.links.groups import joined
 from index.links.model import Link
 from index.ranking.crashes import Agreement, compared
-from index.ranking.overlap import Column, Overlap, set_cosine
-from index.ranking.signals import OPENING, Signals, column, log_days, meaning_signals, word_signals
+from index.ranking.overlap import Column, Overlap, held, set_cosine
+from index.ranking.signals import ANYWHERE, OPENING, Signals, column, log_days, meaning_signals, word_signals
 from index.search.candidates import DAY, Pool
 from index.search.profile import Profile
 
 _LEAST_REPOST_TERMS = 15
 
 
-def duplicate_signals(pool: Pool, agreements: Sequence[Agreement], links: Sequence[Link]) -> Signals:
+def duplicate_signals(
+    pool: Pool, agreements: Sequence[Agreement], links: Sequence[Link], upstreams: Collection[str]
+) -> Signals:
+    """`upstreams` are the repositories that the report's project is built on."""
     overlap, report = Overlap(pool), pool.report
     signals = meaning_signals(pool) | word_signals(pool, overlap) | _crash_signals(pool, agreements)
     signals["comment_words"] = overlap.cosine(OPENING, ["talk"])
     signals["reproducer"] = np.sqrt(
         set_cosine(report.text.shingles, [other.text.shingles for other in pool.candidates], 10)
     )
+    signals["setting_words"] = overlap.coverage(["setting"], ["setting", *ANYWHERE])
     signals["repost"] = column(_is_repost(report, other) for other in pool.candidates)
     signals["comments"] = np.log1p(column(other.comment_count for other in pool.candidates))
     signals["same_author"] = column(bool(report.author) and other.author == report.author for other in pool.candidates)
     signals["author_knows_crash"] = np.full(len(agreements), (signals["same_crash"] * signals["same_author"]).max())
-    signals |= _link_signals(pool, links, signals)
+    signals |= _link_signals(pool, links, upstreams, signals)
+    signals |= _state_signals(pool, report.created_at or np.inf, signals)
     return signals | _time_signals(pool, report.created_at, signals) if report.created_at else signals
 
 
@@ -60,16 +65,9 @@ def _crash_signals(pool: Pool, agreements: Sequence[Agreement]) -> Signals:
         "other_diagnostic": other_message * (1 - of_crash),
         "trace": column(pair.trace for pair in agreements),
         "path": column(pair.path for pair in agreements),
-        "comparable_traces": column(
-            bool(pair.ours and pair.ours.callers and pair.theirs and len(pair.theirs.callers) > 1)
-            for pair in agreements
-        ),
-        "same_file": column(
-            compared(pair.ours.file, pair.theirs.file) > 0 if pair.ours and pair.theirs else 0 for pair in agreements
-        ),
+        "signature_parts": _shared_signature_parts(pool),
         "same_crash": column(pair.same_crash for pair in agreements),
         "parts_ways": column(pair.parts_ways for pair in agreements),
-        "same_place": column(pair.same_place for pair in agreements),
         "other_caller": column(pair.other_caller for pair in agreements),
         "same_pass": column(pair.same_pass for pair in agreements),
         "same_op": column(pair.same_op for pair in agreements),
@@ -78,7 +76,15 @@ def _crash_signals(pool: Pool, agreements: Sequence[Agreement]) -> Signals:
     }
 
 
-def _link_signals(pool: Pool, links: Sequence[Link], signals: Signals) -> Signals:
+def _shared_signature_parts(pool: Pool) -> Column:
+    """All messages and callers, at any depth: the outer ones and the diagnostics tell what input was being compiled."""
+    parts = np.array(sorted(pool.signature_rarity), np.uint32)
+    weights = column(pool.signature_rarity[part] ** 2 for part in parts.tolist())
+    shared: Column = held(parts, [other.text.signature for other in pool.candidates]) @ weights / (weights.sum() + 1)
+    return shared
+
+
+def _link_signals(pool: Pool, links: Sequence[Link], upstreams: Collection[str], signals: Signals) -> Signals:
     """An issue's known duplicates are further descriptions of its bug."""
     refs = [other.ref for other in pool.candidates]
     place = {ref: at for at, ref in enumerate(refs)}
@@ -93,7 +99,7 @@ def _link_signals(pool: Pool, links: Sequence[Link], signals: Signals) -> Signal
             ends = [place[link.subject], place[link.target]]
             neighbour[ends] = np.maximum(neighbour[ends], likeness[ends[::-1]])
     fixed = {link.subject for link in links if link.role == "fix"}
-    fixed_upstream = {link.subject for link in links if link.role == "fix" and link.target.repo != pool.report.repo}
+    fixed_upstream = {link.subject for link in links if link.role == "fix" and link.target.repo in upstreams}
     cited = Counter(link.target for link in links)
     return {
         "group": group,
@@ -102,33 +108,39 @@ def _link_signals(pool: Pool, links: Sequence[Link], signals: Signals) -> Signal
         "linked_likeness": neighbour,
         "is_copy": column(ref in copies for ref in refs),
         "has_fix": column(ref in fixed for ref in refs),
-        "fixed_elsewhere": column(ref in fixed_upstream for ref in refs),
+        "upstream": column(ref in fixed_upstream or ref.repo in upstreams for ref in refs),
         "twins": np.log1p((group[:, None] != group) @ signals["same_crash"]),
         "cited": np.log1p(column(cited[ref] for ref in refs)),
     }
 
 
-def _time_signals(pool: Pool, now: float, signals: Signals) -> Signals:
-    """Open and closed are as of the report's date, since an old report can be triaged long after."""
-    age = np.abs(now - column(other.created_at or now for other in pool.candidates))
-    closed_at = column(other.closed_at or (np.inf if other.state == "open" else now) for other in pool.candidates)
-    is_open = 1.0 * (closed_at > now)
-    settled = 1 - _best_in_group(is_open, signals["group"])  # one closed as a duplicate of an open issue is not
-    fixed_twins = signals["same_crash"] * settled
+def _state_signals(pool: Pool, now: float, signals: Signals) -> Signals:
+    """Closed means by the report's date, since an old report can be triaged long after."""
+    closed = column(other.state != "open" and (other.closed_at or 0) <= now for other in pool.candidates)
+    settled = 1 - _best_in_group(1 - closed, signals["group"])  # one closed as a duplicate of an open issue is not
     others = signals["group"][:, None] != signals["group"]
+    # An assertion that has been fixed several times guards many bugs.
+    return {
+        "closed": closed,
+        "settled": settled,
+        "crash_fixed_often": np.log1p(others @ (signals["same_crash"] * settled)),
+    }
+
+
+def _time_signals(pool: Pool, now: float, signals: Signals) -> Signals:
+    age = np.abs(now - column(other.created_at or now for other in pool.candidates))
+    settled = signals["settled"]
     return {
         "age": log_days(age),
-        "open": is_open,
-        "group_open": 1 - settled - is_open,
-        "closed_for": log_days(now - closed_at),
+        "open": 1 - signals["closed"],
+        "group_open": signals["closed"] - settled,
+        "closed_for": log_days(now - column(other.closed_at or now for other in pool.candidates)),
         "quiet_for": log_days(now - column(other.active_at or now for other in pool.candidates)),
         "same_hours": 1.0 * (age < DAY / 12),
         "same_author_same_day": signals["same_author"] * (age < DAY),
         "author_saw_it_closed": signals["same_author"] * settled,
         "fixed_before": signals["has_fix"] * settled,
-        "crash_fixed_before": fixed_twins,
-        # An assertion that has been fixed several times guards many bugs.
-        "crash_fixed_often": np.log1p(others @ fixed_twins),
+        "crash_fixed_before": signals["same_crash"] * settled,
     }
 
 

@@ -17,4 +17,3 @@ class Example(NamedTuple):
     has_answer: bool  # though it may not be among the candidates
     right: NDArray[np.bool_]
     signals: Signals
-    small_store: bool = False  # its candidates imitate those of a nearly empty store

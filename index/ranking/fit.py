@@ -13,20 +13,31 @@ from index.ranking.example import Example
 from index.ranking.model import Ranker, Trees, standing_signals
 from index.ranking.overlap import Column
 
-RECIPES = tomllib.loads(Path(__file__).with_name("recipes.toml").read_text(encoding="utf-8"))
+_RECIPES = tomllib.loads(Path(__file__).with_name("recipes.toml").read_text(encoding="utf-8"))
+ANSWERED_SHARE = 0.25  # probabilities are those of a tracker where this share of reports has a stored answer
 _SHRINKAGE = 8.0
 _LEAST_SPREAD = 0.05
 _JUDGED = 3  # the trees learn from this many of each report's best candidates
-_TREES = {"objective": "binary", "num_leaves": 8, "learning_rate": 0.03, "feature_fraction": 0.5, "seed": 0}
+# Small trees with random cuts rise smoothly, and so carry over to other trackers better than exact ones.
+_TREES = {"objective": "binary", "num_leaves": 4, "learning_rate": 0.06, "feature_fraction": 0.5, "extra_trees": True}
+_ROUNDS = 300
 _BOUNDS = {1: (0, None), -1: (None, 0), 0: (None, None)}
 
 Directions = Mapping[str, int]
+Recipe = Mapping[str, Directions]
 
 
-def fit_ranker(recipe: Mapping[str, Directions], examples: Sequence[Example], start: Ranker | None = None) -> Ranker:
-    """With `start`, its weights hold except where the examples speak against them. The cuts are left to the caller."""
-    order = _fit_order(recipe["order"], [example for example in examples if example.right.any()], start)
-    return Ranker(order, _fit_trees(recipe["trees"], order, examples), likely_at=0.5, related_at=0.1)
+def fit_ranker(recipe: Recipe, examples: Sequence[Example], start: Ranker | None = None) -> Ranker:
+    """With `start`, its order holds except where the examples speak against it. The cuts are left to the caller."""
+    examples = [example for example in examples if len(example.right)]
+    solved = [example for example in examples if example.right.any()]
+    order = _fit_order(recipe["order"], solved, start)
+    return Ranker(order, _fit_trees(recipe["trees"], order, examples), likely_at=1.0, related_at=1.0)
+
+
+def recipe_of(ranker: str) -> Recipe:
+    recipe: Recipe = _RECIPES[ranker.removeprefix("undated_")]
+    return recipe
 
 
 def _fit_order(directions: Directions, examples: Sequence[Example], start: Ranker | None) -> dict[str, float]:
@@ -57,15 +68,19 @@ def _fit_trees(directions: Directions, order: dict[str, float], examples: Sequen
     judged = [example.signals | standing_signals(order, example.signals) for example in examples]
     names = [name for name in directions if name in judged[0]]
     best = [np.argsort(-signals["score"])[:_JUDGED] for signals in judged]
+    answered = np.array([example.has_answer for example in examples])
     data = lightgbm.Dataset(
         np.concatenate(
             [np.stack([signals[name][at] for name in names], axis=1) for signals, at in zip(judged, best, strict=True)]
         ),
         np.concatenate([example.right[at] for example, at in zip(examples, best, strict=True)]).astype(int),
-        weight=np.repeat([example.weight for example in examples], [len(at) for at in best]),
+        weight=np.repeat(
+            np.where(answered, ANSWERED_SHARE / answered.mean(), (1 - ANSWERED_SHARE) / (1 - answered.mean())),
+            [len(at) for at in best],
+        ),
     )
     fixed = {"monotone_constraints": [directions[name] for name in names], "num_threads": 1, "verbose": -1}
-    booster = lightgbm.train(_TREES | fixed, data, num_boost_round=200)
+    booster = lightgbm.train(_TREES | fixed, data, _ROUNDS)
     nodes: list[tuple[int, float, int, int]] = []
 
     def add(node: dict[str, Any]) -> int:

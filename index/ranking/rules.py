@@ -1,12 +1,15 @@
 """What maintainers hold to, whatever the fitted model says."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from index.ranking.model import Ranker
 from index.ranking.overlap import Column
 from index.ranking.signals import Signals
 
 _JUST_BELOW = 0.99
+_SAME_REPRODUCER, _SAME_STORY = 0.9, 0.88
+_SPECIFIC_MESSAGE, _SAME_PATH = 0.6, 0.5
 
 
 def duplicate_probabilities(ranker: Ranker, signals: Signals) -> Column:
@@ -21,6 +24,18 @@ def duplicate_probabilities(ranker: Ranker, signals: Signals) -> Column:
     return probabilities
 
 
-def _unmistakable(signals: Signals) -> np.ndarray:
-    """The same text filed twice, or the same crash from the same input."""
-    return (signals["repost"] > 0) | ((signals["same_crash"] > 0) & (signals["reproducer"] > 0.9))
+def _unmistakable(signals: Signals) -> NDArray[np.bool_]:
+    """The same text filed twice, or the same crash with no sign that it is a new bug behind an old assertion."""
+    same_crash = (signals["same_crash"] > 0) & (signals["crash_fixed_often"] == 0)
+    same_input = (signals["reproducer"] > _SAME_REPRODUCER) | (
+        (signals["meaning"] > _SAME_STORY) & (signals["same_author"] == 0)
+    )
+    specific, same_way = signals["crash_message"] > _SPECIFIC_MESSAGE, signals["path"] > _SAME_PATH
+    if "age" in signals:
+        # A fix rules its bug out for later reports, unless it is upstream: a project's pin lags behind.
+        may_still_occur = (signals["settled"] == 0) | (signals["upstream"] > 0)
+        telling = specific & same_way & may_still_occur
+    else:
+        telling = specific | same_way
+    found: NDArray[np.bool_] = (signals["repost"] > 0) | (same_crash & (same_input | telling))
+    return found

@@ -6,6 +6,7 @@ import numpy as np
 
 from index.ranking.overlap import Column, Overlap, set_cosine
 from index.search.candidates import DAY, Pool
+from index.search.terms import token_terms
 
 Signals = dict[str, Column]
 
@@ -31,7 +32,7 @@ def meaning_signals(pool: Pool) -> Signals:
     # During a first sync, threads without a vector count as average.
     theirs[~embedded] = theirs[embedded].mean(axis=0) if embedded.any() else digest * (1 + floor) / 2
     meaning = (theirs @ digest - floor) / (1 - floor)
-    # What all candidates share is the topic. Taking it away leaves what sets the bug apart, if there are enough of them.
+    # What all candidates share is the topic. Taking it away leaves what sets the bug apart, given enough of them.
     topic = (theirs.sum(axis=0) + digest) / (len(theirs) + 1)
     apart, our_apart = theirs - topic, digest - topic
     local = embedded * (apart @ our_apart) / (np.linalg.norm(apart, axis=1) * np.linalg.norm(our_apart) + 1e-9)
@@ -40,8 +41,6 @@ def meaning_signals(pool: Pool) -> Signals:
         "meaning": meaning,
         "title_meaning": (theirs @ (title if pool.report.title else digest) - floor) / (1 - floor),
         "local_meaning": trust * local + (1 - trust) * (meaning - 0.4),
-        "candidates": np.full(len(theirs), float(len(theirs))),
-        "crowding": np.full(len(theirs), np.median(meaning)),
     }
 
 
@@ -55,5 +54,14 @@ def word_signals(pool: Pool, overlap: Overlap) -> Signals:
         "rarest_title_words": overlap.rarest(["title"], ANYWHERE, 2),
         "their_title_words": overlap.held_in("title").sum(axis=1) / (overlap.size("title") + 1),
         "failure_words": overlap.coverage(["failure"], ["failure", "title", "talk"]),
+        "names_failing_code": _names_failing_code(pool, overlap),
         "phrases": np.sqrt(set_cosine(ours.phrases, [text.phrases for text in theirs], 5)),
     }
+
+
+def _names_failing_code(pool: Pool, overlap: Overlap) -> Column:
+    """The rarity of the rarest innermost caller, pass or op that each candidate spells out."""
+    names = (name for ours in pool.report.signatures[:2] for name in (*ours.callers[:3], ours.pass_name, ours.op))
+    whole = np.isin(pool.terms, [terms[0] for name in names if (terms := token_terms(name.rpartition("::")[2]))])
+    rarest: Column = np.max(overlap.held_in(*ANYWHERE)[:, whole] * pool.rarity[whole], axis=1, initial=0)
+    return rarest

@@ -17,7 +17,7 @@ from index.threads.voices import human_comments
 
 VIEWS = ("digest", "title")
 _MOST_SIGNATURES = 6
-_MOST_CALLERS = 24
+_INNER_CALLERS, _MOST_CALLERS = 6, 24
 _MOST_FILES = 100
 # A reference says nothing about the bug, and a closing keyword would give a fix away to the ranker that must infer it.
 _REFERENCE = re.compile(
@@ -35,6 +35,7 @@ class Text(Struct, frozen=True, array_like=True):
     prose: bytes
     code: bytes
     failure: bytes
+    setting: bytes  # the outer callers and the options of a crash
     phrases: bytes
     shingles: bytes
     signature: bytes
@@ -43,7 +44,7 @@ class Text(Struct, frozen=True, array_like=True):
 
     @property
     def everything(self) -> bytes:
-        return self.title + self.prose + self.code + self.failure + self.talk + self.paths
+        return self.title + self.prose + self.code + self.failure + self.setting + self.talk + self.paths
 
 
 class Profile(Struct, frozen=True, array_like=True, kw_only=True):
@@ -119,6 +120,7 @@ def profile_of_text(title: str, opening: Reading, later: Sequence[Reading] = (),
             prose=packed(word_terms(prose), 300),
             code=packed(word_terms(opening.code), 200),
             failure=packed(word_terms(failures), 150),
+            setting=packed(word_terms(" ".join(map(_setting_words, opening.failures[:1]))), 120),
             phrases=packed(chain(phrase_terms(headline), phrase_terms(prose)), 200),
             shingles=packed(shingle_terms(opening.code), 200),
             signature=packed(chain.from_iterable(map(signature_terms, signatures)), 120),
@@ -152,7 +154,13 @@ def _distinct_signatures(failures: Iterable[Failure]) -> tuple[Signature, ...]:
 
 def _failure_words(failure: Failure) -> str:
     signature = failure.signature
-    return " ".join([failure.message[:300], signature.pass_name, signature.op, signature.file, *signature.callers[:6]])
+    return " ".join(
+        [failure.message[:300], signature.pass_name, signature.op, signature.file, *signature.callers[:_INNER_CALLERS]]
+    )
+
+
+def _setting_words(failure: Failure) -> str:
+    return " ".join([*failure.signature.callers[_INNER_CALLERS:], failure.setting])
 
 
 def _digest(title: str, prose: str, reading: Reading) -> str:

@@ -28,7 +28,7 @@ def entries_of(profile: Profile | None) -> tuple[Entry, Entry]:
     if profile is None:
         return {}, {}
     text = profile.text
-    opening = text.title * 2 + text.prose + text.code + text.failure + text.paths
+    opening = text.title * 2 + text.prose + text.code + text.failure + text.setting + text.paths
     return {"pull" if profile.is_pull else "issue": opening}, {"talk": text.talk, "signature": text.signature}
 
 
@@ -47,14 +47,15 @@ class WordIndex:
 
     def write(self, entries: Iterable[tuple[int, int, Entry]]) -> None:
         """Replace each (thread id, part) with its entry."""
-        writer = None
+        writer, schema = None, self._index.schema
         for thread_id, part, entry in entries:
             writer = writer or self._index.writer(_WRITER_BYTES, 1)
             document = Document()
             document.add_unsigned("entry", 2 * thread_id + part)
             for field, terms in entry.items():
                 document.add_text(field, terms.hex(" ", 4))
-            writer.delete_documents_by_term("entry", 2 * thread_id + part)
+            # Deleting by term would take the number for a signed one, and match nothing.
+            writer.delete_documents_by_query(Query.term_query(schema, "entry", 2 * thread_id + part))
             if any(entry.values()):
                 writer.add_document(document)
         if writer:

@@ -110,6 +110,12 @@ class Store:
             with writing(self.engine) as (connection, revision):
                 write_derived(connection, revision, {row.id: derive(_thread(row)) for row in connection.execute(page)})
 
+    def issue_dates(self) -> dict[Ref, int]:
+        """When each issue was filed, in Unix seconds."""
+        query = select(threads.c.repo, threads.c.number, threads.c.created_at).where(~threads.c.is_pull)
+        with self.engine.connect() as connection:
+            return {thread_ref(repo, number): filed_at for repo, number, filed_at in connection.execute(query)}
+
     def counts(self) -> dict[str, tuple[int, int]]:
         """Issues and pull requests in each repository."""
         query = select(threads.c.repo, func.count().filter(~threads.c.is_pull), func.count().filter(threads.c.is_pull))

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
+
+from index.ranking.example import Example
+from index.ranking.model import Ranker
+from index.ranking.rules import duplicate_probabilities
 
 FALSE_ALARM_BUDGET = 0.02
 
@@ -11,32 +16,47 @@ FALSE_ALARM_BUDGET = 0.02
 class Judged(NamedTuple):
     """How one report's answer turned out."""
 
+    has_answer: bool
     rank: int | None  # of the first right candidate, from 1
     score: float  # of the first candidate
     likely: bool
 
 
 class Scores(Struct, frozen=True):
-    duplicates: int
+    answered: int  # reports that have a right answer
     top1: float
     top3: float
     caught: float  # first, and above the cut that flags 2% of distinct issues
     caught_by_default: float  # first, and `likely`
     distinct: int
     false_alarms_by_default: float
+    likely_right: float  # of all first candidates that are `likely`
 
 
-def scores_of(duplicates: Sequence[Judged], distinct: Sequence[Judged]) -> Scores:
+def judge(ranker: Ranker, example: Example) -> Judged:
+    if not len(example.right):
+        return Judged(example.has_answer, None, 0.0, False)
+    is_fix = example.ranker.endswith("fixes")
+    scores = ranker.probabilities(example.signals) if is_fix else duplicate_probabilities(ranker, example.signals)
+    ranks = np.flatnonzero(example.right[np.argsort(-scores, kind="stable")]) + 1
+    best = float(scores.max())
+    return Judged(example.has_answer, int(ranks[0]) if ranks.size else None, best, best >= ranker.likely_at)
+
+
+def scores_of(answers: Sequence[Judged]) -> Scores:
+    duplicates = [answer for answer in answers if answer.has_answer]
+    distinct = [answer for answer in answers if not answer.has_answer]
     alarms = sorted((answer.score for answer in distinct), reverse=True)
     cut = alarms[int(FALSE_ALARM_BUDGET * len(alarms))] if alarms else 0.0
     return Scores(
-        duplicates=len(duplicates),
+        answered=len(duplicates),
         top1=_share([answer.rank == 1 for answer in duplicates]),
         top3=_share([answer.rank in (1, 2, 3) for answer in duplicates]),
         caught=_share([answer.rank == 1 and answer.score > cut for answer in duplicates]),
         caught_by_default=_share([answer.rank == 1 and answer.likely for answer in duplicates]),
         distinct=len(distinct),
         false_alarms_by_default=_share([answer.likely for answer in distinct]),
+        likely_right=_share([answer.rank == 1 for answer in answers if answer.likely]),
     )
 
 

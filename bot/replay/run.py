@@ -1,0 +1,61 @@
+"""Every stored issue, triaged as when it was filed."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from bot.replay.outcomes import read_outcomes
+from bot.replay.timeline import as_filed, open_timeline
+from bot.triage.model import Triage
+from bot.triage.triage import triage
+from bot.workspace import Workspace
+from index.ranking.scoring import Judged, Scores, scores_of
+from index.threads.model import Thread
+
+_MOST_SHOWN = 3  # of each outcome
+
+
+class Said(Struct, frozen=True):
+    url: str
+    title: str
+    outcome: str  # right, wrong or unconfirmed
+    comment: str
+
+
+class Review(Struct, frozen=True):
+    """How seenit would have done on this tracker."""
+
+    issues: int
+    comments: int
+    scores: Scores
+    latest: tuple[Said, ...]
+
+
+def replay(
+    workspace: Workspace, since: datetime | None, advance: Callable[[int], None]
+) -> Iterator[tuple[Thread, Triage]]:
+    with open_timeline(workspace) as timeline:
+        for issue in timeline.filed(lambda filed_at, _: since is None or filed_at >= since):
+            yield issue, triage(timeline.past, as_filed(issue))
+            advance(1)
+
+
+def review(workspace: Workspace, since: datetime | None, advance: Callable[[int], None]) -> Review:
+    """Score the replay by the duplicates that the tracker records, and keep the latest comments to read."""
+    outcomes = read_outcomes(workspace.store)
+    answers, issues, comments = [], 0, 0
+    latest: dict[str, list[Said]] = {"right": [], "wrong": [], "unconfirmed": []}
+    for issue, result in replay(workspace, since, advance):
+        originals = outcomes.originals.get(issue.ref, set())
+        rank = next((at for at, similar in enumerate(result.similar, 1) if similar.ref in originals), None)
+        first = result.similar[0] if result.similar else None
+        likely = first is not None and first.verdict == "likely"
+        is_known = bool(originals) or issue.ref in outcomes.distinct
+        if is_known:
+            answers.append(Judged(bool(originals), rank, first.score if first else 0.0, likely))
+        if result.comment:
+            outcome = "right" if rank == 1 else "wrong" if is_known and likely else "unconfirmed"
+            latest[outcome] = [*latest[outcome], Said(issue.url, issue.title, outcome, result.comment)][-_MOST_SHOWN:]
+        issues, comments = issues + 1, comments + bool(result.comment)
+    return Review(issues, comments, scores_of(answers), tuple(said for own in latest.values() for said in own))
