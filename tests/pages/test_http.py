@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from fastapi.testclient import TestClient
 from msgspec.structs import replace
@@ -11,6 +13,7 @@ from tests.servers import API_TOKEN
 from webhooks.app import build_app
 from webhooks.pages import ROUTERS, sessions
 from webhooks.pages.html import markdown, web_url
+from webhooks.pages.sweeper import Progress, sweeps_begun
 from webhooks.pages.visit import MAX_FORM_BYTES
 from webhooks.service import Service
 
@@ -121,3 +124,15 @@ def test_markdown_and_addresses_carry_nothing_live():
     html = markdown("<b>a</b> ![b](https://other.invalid/b.png) [c](javascript:alert(1))")
     assert not any(live in html for live in ("<b>", "<img", 'href="javascript'))
     assert web_url("javascript://x/acme/compiler/issues/1") == "#"
+
+
+def test_one_sweep_runs_at_a_time_and_one_that_fell_silent_is_reported(desk):
+    begun, repo = sweeps_begun(desk.workspace), "sample/compiler"
+    begun.put(repo, Progress(total=8, done=3, heard_at=time.time()))
+    try:
+        assert "3 of 8 open issues" in desk.server.api("GET", f"/sweep?repo={repo}").text
+        assert "One sweep runs at a time" in desk.server.api("POST", f"/sweep?repo={REPO}").text
+        begun.put(repo, Progress(total=8, done=3, heard_at=0))
+        assert "stopped early" in desk.server.api("GET", f"/sweep?repo={repo}").text
+    finally:
+        begun.remove(repo)
