@@ -24,7 +24,7 @@ runs:
     - uses: actions/setup-python@v6
       id: python
       with:
-        python-version: "3.12"
+        python-version: "3.11"
         update-environment: false
 
     - name: Name this version of seenit

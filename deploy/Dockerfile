@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t seenit .
-FROM python:3.12-slim-bookworm AS base
+FROM python:3.11-slim-bookworm AS base
 # LightGBM needs OpenMP.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \

@@ -39,7 +39,7 @@ def show_demo(
     typer.echo(f"Indexed {counted(summary.threads, 'sample thread')}: a made-up tracker, around real crashes.")
     typer.secho(f"\nA new crash, from {crash}:\n", bold=True)
     typer.secho("\n".join(f"  {line[:116]}" for line in [*log.splitlines()[:_LOG_LINES], "..."]), dim=True)
-    typer.secho("\nWhat seenit makes of it:\n", bold=True)
+    typer.secho("\nWhat seenit makes of it:", bold=True)
     print_triage(Screen(), triage(workspace, Report(id=crash.name, body=log)), explain=False)
 
     seenit = f"SEENIT_HOME={shlex.quote(str(home))} {shlex.quote(sys.argv[0])}"

@@ -32,6 +32,8 @@ def explain(error: Exception) -> str:
     # The word index reports the system's errors as text.
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or f"os error {errno.ENOSPC})" in str(error):
         return _FULL
+    if getattr(error, "errno", None) == errno.EFBIG:
+        return "A file is as full as the system allows. Raise `ulimit -f` and run the command again."
     if isinstance(error, OSError):
         where = f" {error.filename}" if error.filename else " a file"
         return f"Cannot use{where}: {error.strerror or error}. {_UNWRITABLE}"

@@ -11,6 +11,7 @@ from bot.triage.search import Filters, search
 from bot.workspace import Workspace
 from index.search import vectors
 from index.search.embedder import Embedder
+from index.search.terms import token_terms
 from index.search.vectors import VectorIndex
 from index.threads.merge import with_comments
 from tests.builders import comment, issue
@@ -61,6 +62,16 @@ def test_another_process_sees_edits_and_deletions(filled):
     assert exact(other, "greedyAssignInterval") == []
     assert exact(other, "splitAroundRegion") == ["1"]
     assert "3" not in [hit.ref.id for hit in search(other, "linker weak symbol", Filters())]
+
+
+def test_an_edit_takes_the_old_words_out_of_the_index(filled):
+    def times_indexed(word):
+        rows, words, _ = filled.index.snapshot()
+        return len(words.search("issue", np.array(token_terms(word)[:1]), rows["kind"] > 0, 3))
+
+    assert times_indexed("greedyAssignInterval") == 1
+    filled.store.save([replace(THREADS[0], body="It stops in splitAroundRegion.")])
+    assert (times_indexed("greedyAssignInterval"), times_indexed("allocator")) == (0, 1)
 
 
 def test_only_changed_text_is_embedded(filled, embedded):
