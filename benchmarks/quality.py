@@ -1,14 +1,27 @@
 """The quality table, from weights that never saw the reports they are scored on.
 
-python -m benchmarks.quality ../shared/data [--signals] [--peers]
+python -m benchmarks.quality ../shared/data [--signals] [--peers] [--usual-recipe]
 """
 
+from benchmarks.peers import WORD_PEERS, peer_scores, usual
 from benchmarks.tracker_sets import RUST_SPLIT
 from index.ranking.cuts import fit_with_cuts
 from index.ranking.fit import recipe_of
 from index.ranking.scoring import judge, scores_of
 
 LLVM_FOLDS = 4
+SIGNAL_GROUPS = {
+    "meaning": "meaning title_meaning local_meaning",
+    "words": "words local_words covered_words rarest_words title_words rarest_title_words their_title_words phrases "
+    "code_words path_words reproducer comment_words",
+    "the crash": "crash_message diagnostic trace path signature_parts setting_words failure_words names_failing_code "
+    "touches_failing_file both_crashed crashed other_crash_message other_diagnostic other_caller same_pass same_op "
+    "twins author_knows_crash crash_fixed_before crash_fixed_often",
+    "links": "group_size group_likeness linked_likeness is_copy cited group_open fixed_before",
+    "time and state": "age open group_open closed_for quiet_for same_hours same_hour fixed_before crash_fixed_before "
+    "crash_fixed_often author_saw_it_closed time_apart opened_after opened_ahead opened_before closed_before",
+    "the author": "same_author same_author_same_day author_knows_crash author_saw_it_closed",
+}
 
 
 class HeldOut:
@@ -35,3 +48,40 @@ class HeldOut:
 
     def scores(self, examples):
         return scores_of([judge(self.ranker(example), example) for example in examples])
+
+
+def tasks(sets):
+    return {
+        "rust": sets.replayed("rust"),
+        "llvm": sets.replayed("llvm"),
+        "retraces": sets.asked("llvm", "retraces.jsonl"),
+        "rust-fixes": sets.asked("rust-fixes", "reports.jsonl"),
+    }
+
+
+def print_row(name, scores):
+    cells = (
+        " / ".join(f"{share:.2f}" for share in (own.top1, own.top3, own.caught)[: 3 if own.distinct else 2])
+        for own in scores
+    )
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def main():
+    sets, arguments = command_line(__doc__, "--signals", "--peers", "--usual-recipe")
+    examples, held_out = tasks(sets), HeldOut(sets)
+    scores = {name: held_out.scores(own) for name, own in examples.items()}
+    print(*(f"{name}: {own}" for name, own in scores.items()), sep="\n")
+    print(f"\n| top1 / top3 / caught | {' | '.join(examples)} |\n{'|---' * (len(examples) + 1)}|")
+    print_row("seenit", scores.values())
+    for name, signals in SIGNAL_GROUPS.items() if arguments.signals else ():
+        lacking = HeldOut(sets, without=signals.split())
+        print_row(f"without {name}", map(lacking.scores, examples.values()))
+    for name, recipe in [*WORD_PEERS.items()] * arguments.peers + [
+        ("The usual recipe", usual)
+    ] * arguments.usual_recipe:
+        print_row(name, peer_scores(sets.data, recipe))
+
+
+if __name__ == "__main__":
+    main()

@@ -50,7 +50,7 @@ class Sets:
                 timeline.advance_to(until)
                 return list(history_examples(timeline.past, quiet))
 
-        return self._cached(f"{name}-history", collect)
+        return self._cached(f"{name}-history{until.year if until else ''}", collect)
 
     def replayed(self, name):
         """The queries and distinct issues of a set's truth.json, as they were filed."""
@@ -96,11 +96,13 @@ def _asked(workspace, record):
     return about.fixes(case.finder.pool("pull")) if answer.is_pull else about.duplicates(compare_issues(case))
 
 
-def command_line(description, *flags):
+def command_line(description, *flags, **options):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of evaluation sets")
     parser.add_argument("--cache", type=Path, default=user_cache_path("seenit") / "benchmarks")
     for flag in flags:
         parser.add_argument(flag, action="store_true")
+    for option, default in options.items():
+        parser.add_argument(f"--{option}", default=default)
     arguments = parser.parse_args()
     return Sets(arguments.data, arguments.cache), arguments

@@ -137,7 +137,7 @@ def _pin_sentences(fix: Fix) -> str:
         since = f", since {link('this update', pin.bump_url)}" if pin.bump_url else ""
         parts.append(f"It is in {where}{commit}{since}{note}.")
     elif fix.in_pin is False:
-        parts.append(f"It is **not in {where}**{commit} yet{note}, so it needs a bump.")
+        parts.append(f"It is **not in {where}**{commit}{note or ' yet, so it needs a bump'}.")
     if pin.in_build is not None and pin.built_commit:
         parts.append(
             f"Your build ({code(pin.built_commit[:7])}) {'has it' if pin.in_build else '**does not have it**'}."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from bot.render.answers import Headline, fix_headline, owner_facts, owner_headline, seen_headline
 from bot.render.terminal import Screen, clause, columns, cut, lines, percent, plain, spaced, tag
 from bot.render.terminal_log import print_failure, print_reading
 from bot.triage.model import Fix, Similar, Triage
@@ -30,18 +31,15 @@ def print_triage(screen: Screen, result: Triage, *, explain: bool = False) -> No
     _print_fixes(screen, result, explain)
 
 
+def _print_headline(screen: Screen, headline: Headline, after: str = "") -> None:
+    colour = {"likely": "green", "related": "yellow", "weak": ""}[headline.sureness]
+    screen.heading(headline.question, spaced(plain(f"{headline.answer}.", colour), Text(after)))
+
+
 def _print_similar(screen: Screen, result: Triage, explain: bool) -> None:
-    telling = [issue for issue in result.similar if issue.verdict != "weak" or issue.same_crash]
+    telling = [issue for issue in result.similar if issue.verdict != "weak"]
     nearest = [issue for issue in result.similar if issue.score >= _WORTH_A_LOOK]
-    if any(issue.verdict == "likely" for issue in telling):
-        answer = Text("Yes, most likely.", "green")
-    elif any(issue.same_crash for issue in telling):
-        answer = Text("The same crash, though perhaps from another cause.", "yellow")
-    elif telling:
-        answer = Text("Perhaps.", "yellow")
-    else:
-        answer = Text("Nothing is close." + " The nearest:" * bool(nearest))
-    screen.heading("Seen before?", answer)
+    _print_headline(screen, seen_headline(result), "The nearest:" * bool(nearest and not telling))
     if shown := result.similar if explain else (telling or nearest)[:_MOST_SHOWN]:
         rows = (_similar_row(screen, issue, result, explain or issue in telling) for issue in shown)
         screen.say(columns(rows), indent=2)
@@ -61,30 +59,17 @@ def _similar_row(screen: Screen, issue: Similar, result: Triage, with_evidence: 
 
 def _print_owner(screen: Screen, result: Triage) -> None:
     owner = result.owner
-    name = plain(owner.name or owner.repo or "Not clear from this report.", "green" if owner.name else "")
-    misfiled = "(not upstream code)" if owner.not_upstream else f"(not {result.repo})" if owner.elsewhere else ""
-    screen.heading("Whose code?", spaced(name, plain(misfiled, "bold yellow")))
-    rows = {
-        "why": clause(owner.evidence or "nothing points away from where it was filed" * bool(owner.repo)),
-        "component": plain(", ".join(owner.components[:_MOST_SHOWN])),
-        "file": plain(owner.path),
-        "failed in": plain(owner.failed_in or "") if owner.failed_in != owner.repo else Text(),
-        "to be sure": clause(owner.would_settle and f"add {owner.would_settle}"),
-        "report at": screen.link(owner.tracker_url, owner.tracker_url) if owner.repo != result.repo else Text(),
-    }
-    if known := [(Text(label, "dim"), value) for label, value in rows.items() if value]:
-        screen.say(columns(known), indent=2)
+    _print_headline(screen, owner_headline(result))
+    rows = {label: clause(fact, "bold yellow" * (label == "misfiled")) for label, fact in owner_facts(result).items()}
+    if owner.tracker_url and owner.repo != result.repo:
+        rows["report at"] = screen.link(owner.tracker_url, owner.tracker_url)
+    if rows:
+        screen.say(columns((Text(label, "dim"), value) for label, value in rows.items()), indent=2)
 
 
 def _print_fixes(screen: Screen, result: Triage, explain: bool) -> None:
     telling = [fix for fix in result.fixes if fix.verdict != "weak"]
-    if any(fix.is_settled and fix.verdict == "likely" for fix in telling):
-        answer = Text("Yes.", "green")
-    elif any(fix.role != "culprit" for fix in telling):
-        answer = Text("Perhaps.", "yellow")
-    else:
-        answer = Text("None is known.")
-    screen.heading("Is there a fix?", answer)
+    _print_headline(screen, fix_headline(result))
     if shown := result.fixes if explain else telling[: _MOST_SHOWN + 1]:
         screen.say(columns((_confidence(fix), lines(*_fix_lines(screen, fix))) for fix in shown), indent=2)
     if quote := result.workaround:
@@ -99,7 +84,11 @@ def _fix_lines(screen: Screen, fix: Fix) -> Iterator[Text]:
     yield clause(f"inferred: {fix.evidence}") if fix.basis == "inferred" else plain(fix.evidence.strip("`"), "dim")
     if (pin := fix.pin) and fix.in_pin is not None:
         where = f"{pin.project}'s {pin.upstream} pin {pin.commit[:7]}".rstrip() + f" ({pin.note})" * bool(pin.note)
-        yield plain(f"In {where}.", "green") if fix.in_pin else plain(f"Not in {where}: it needs a bump.", "yellow")
+        yield (
+            plain(f"In {where}.", "green")
+            if fix.in_pin
+            else plain(f"Not in {where}{'' if pin.note else ': it needs a bump'}.", "yellow")
+        )
     if pin and pin.in_build is not None and pin.built_commit:
         yield plain(f"Your build ({pin.built_commit[:7]}) {'has it' if pin.in_build else 'does not have it'}.")
 

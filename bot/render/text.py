@@ -27,10 +27,14 @@ def one_line(text: str, most: int = 160) -> str:
     return line if len(line) <= most else line[: most - 1].rstrip() + "…"
 
 
+def quoted(text: str, most: int = 100) -> str:
+    """Someone's words inside one of seenit's own sentences."""
+    return f"`{one_line(text, most).replace('`', chr(39)) or '?'}`"
+
+
 def code(text: str, most: int = 160) -> str:
     """A Markdown code span, in which GitHub renders no mention, reference, link or HTML."""
-    line = one_line(text, most).replace("`", "'")
-    return f"`{_defused(line)}`" if line else ""
+    return _defused(quoted(text, most)) if one_line(text) else ""
 
 
 def sentence(text: str) -> str:

@@ -45,19 +45,20 @@ def calibrate(workspace: Workspace, advance: Callable[[int], None]) -> list[Tria
 
 def try_refit(name: str, current: Ranker, examples: Sequence[Example]) -> tuple[Ranker, Trial]:
     """The better of the two. The refitted one is kept as it was tested, without the latest part."""
-    real = sorted(examples, key=lambda example: example.at)
-    answered = sum(bool(example.right.any()) for example in real)
-    trial = Trial(name, answered, sum(not example.has_answer for example in real))
+    examples = sorted(examples, key=lambda example: example.at)
+    answered = sum(bool(example.right.any()) for example in examples)
+    trial = Trial(name, answered, sum(not example.has_answer for example in examples))
     if min(trial.answered, trial.unanswered) < LEAST_OUTCOMES:
         return current, trial
-    solved = [example for example in real if example.right.any()]
+    solved = [example for example in examples if example.right.any()]
     split = solved[int(len(solved) * (1 - _LATEST_SHARE))].at
     earlier = [example for example in examples if example.at < split]
     if sum(not example.has_answer for example in earlier) < LEAST_OUTCOMES / 2:
         return current, trial
     refitted = fit_with_cuts(recipe_of(name), earlier, shipped_weights().rankers[name])
     before, after = (
-        scores_of([judge(ranker, example) for example in real if example.at >= split]) for ranker in (current, refitted)
+        scores_of([judge(ranker, example) for example in examples if example.at >= split])
+        for ranker in (current, refitted)
     )
     quiet_enough = after.false_alarms_by_default <= max(FALSE_ALARM_BUDGET, before.false_alarms_by_default)
     kept = quiet_enough and _merit(after) > _merit(before)

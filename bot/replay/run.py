@@ -1,17 +1,18 @@
 """Every stored issue, triaged as when it was filed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
 from bot.replay.outcomes import read_outcomes
 from bot.replay.timeline import as_filed, open_timeline
-from bot.triage.model import Triage
+from bot.triage.model import Similar, Triage
 from bot.triage.triage import triage
 from bot.workspace import Workspace
 from index.ranking.scoring import Judged, Scores, scores_of
 from index.threads.model import Thread
+from index.threads.refs import Ref
 
 _MOST_SHOWN = 3  # of each outcome
 
@@ -48,14 +49,17 @@ def review(workspace: Workspace, since: datetime | None, advance: Callable[[int]
     latest: dict[str, list[Said]] = {"right": [], "wrong": [], "unconfirmed": []}
     for issue, result in replay(workspace, since, advance):
         originals = outcomes.originals.get(issue.ref, set())
-        rank = next((at for at, similar in enumerate(result.similar, 1) if similar.ref in originals), None)
-        first = result.similar[0] if result.similar else None
-        likely = first is not None and first.verdict == "likely"
-        is_known = bool(originals) or issue.ref in outcomes.distinct
+        answer, is_known = judge_answer(result.similar, originals), bool(originals) or issue.ref in outcomes.distinct
         if is_known:
-            answers.append(Judged(bool(originals), rank, first.score if first else 0.0, likely))
+            answers.append(answer)
         if result.comment:
-            outcome = "right" if rank == 1 else "wrong" if is_known and likely else "unconfirmed"
+            outcome = "right" if answer.rank == 1 else "wrong" if is_known and answer.likely else "unconfirmed"
             latest[outcome] = [*latest[outcome], Said(issue.url, issue.title, outcome, result.comment)][-_MOST_SHOWN:]
         issues, comments = issues + 1, comments + bool(result.comment)
     return Review(issues, comments, scores_of(answers), tuple(said for own in latest.values() for said in own))
+
+
+def judge_answer(similar: Sequence[Similar], originals: set[Ref]) -> Judged:
+    rank = next((at for at, issue in enumerate(similar, 1) if issue.ref in originals), None)
+    score, likely = (similar[0].score, similar[0].verdict == "likely") if similar else (0.0, False)
+    return Judged(bool(originals), rank, score, likely)

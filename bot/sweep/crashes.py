@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bot.render.text import quoted
 from bot.sweep.model import Cited, Finding, cited
-from bot.triage.evidence import quoted
 from bot.workspace import Workspace
 from index.logs.model import Signature
 from index.search.rows import ISSUE

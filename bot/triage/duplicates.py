@@ -53,7 +53,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
     signals = comparison.signals
     scores = duplicate_probabilities(ranker, signals)
     order = np.argsort(-scores, kind="stable").tolist()
-    same_crashes = [at for at in order if agreements[at].same_crash][:MOST_CITED]  # these stay, however old
+    same_crashes = [at for at in order if agreements[at].same_specific_crash][:MOST_CITED]  # these stay, however old
     kept = list(dict.fromkeys(same_crashes + order))[:MOST_RESULTS]
     words = RareWords(pool, case.own_words)
     similar = []
@@ -73,7 +73,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
                 matches=tuple(matches(pool.report, other, agreement, words)),
                 differs=tuple(differences(pool.report, other, agreement)),
                 shared_callers=agreement.shared_callers,
-                same_crash=agreement.same_crash,
+                same_crash=agreement.same_specific_crash,
                 closed_before=bool(signals["closed"][at]),
                 citable=_is_citable(case, other.ref, created_at),
                 original=_original(case, other.ref) if signals["is_copy"][at] and verdict != "weak" else None,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bot.render.text import quoted
 from index.ranking.crashes import Agreement
 from index.search.candidates import Pool
 from index.search.profile import Profile
@@ -12,11 +13,6 @@ from index.search.terms import token_terms, tokens_of, unpacked
 _LEAST_RARITY = 0.4
 _MOST_WORDS = 4
 _MESSAGE_NOUNS = {"assertion": "assertion", "unreachable": "unreachable", "panic": "panic"}
-
-
-def quoted(text: str, most: int = 100) -> str:
-    text = " ".join(text.replace("`", "'").split())
-    return f"`{text if len(text) <= most else text[: most - 1] + '…'}`"
 
 
 class RareWords:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from bot.render.text import quoted
 from bot.triage.case import Case
-from bot.triage.evidence import quoted
 from bot.triage.inferred_fixes import infer_fixes
 from bot.triage.model import MOST_CITED, MOST_RESULTS, Fix, Similar
 from bot.triage.report import report_of

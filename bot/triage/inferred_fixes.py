@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bot.render.text import quoted
 from bot.triage.case import Case
-from bot.triage.evidence import RareWords, quoted
+from bot.triage.evidence import RareWords
 from bot.triage.model import MOST_RESULTS, Fix, verdict_of
 from index.links.pulls import names_of, pull_role, pull_state
 from index.ranking.fixes import failing_files, fix_signals

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from bot.triage.owner_facts import Facts, Verdict, quote, stock_reproducer
+from bot.render.text import quoted
+from bot.triage.owner_facts import Facts, Verdict, stock_reproducer
 from bot.triage.owner_rules import weigh
 from index.logs.model import Reading
 from index.projects.catalog import Projects
@@ -69,7 +70,7 @@ def _without_a_failure(reading: Reading, filed_in: str | None, projects: Project
         project = projects.get(clue.project)
         is_compiler = project and project.kind == "project" and not project.compiles_with
         if project and is_compiler and filed_in in projects.upstreams_of(project.repo):
-            evidence = f"{quote(clue.text)} is {project.name}'s, but the report holds no failure to read"
+            evidence = f"{quoted(clue.text)} is {project.name}'s, but the report holds no failure to read"
             return Verdict(None, evidence, f"the full log as text, or {stock_reproducer(projects.get(filed_in))}")
     return Verdict(filed_in)
 
@@ -81,7 +82,7 @@ def _with_precedent(verdict: Verdict, fixed_in: str, filed_in: str | None, proje
     home = filed_in or verdict.repo
     if home is None or fixed_in in (home, verdict.repo, *projects.upstreams_of(home)):
         project = projects.get(fixed_in)
-        return Verdict(fixed_in, f"a likely duplicate was fixed in {project.name if project else quote(fixed_in)}")
+        return Verdict(fixed_in, f"a likely duplicate was fixed in {project.name if project else quoted(fixed_in)}")
     return verdict
 
 

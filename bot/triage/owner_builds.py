@@ -1,6 +1,7 @@
 """Rules for a tool that is not the upstream's own build: one with a plugin, a vendor's, or someone's own."""
 
-from bot.triage.owner_facts import Facts, Verdict, describe, quote, stock_reproducer
+from bot.render.text import quoted
+from bot.triage.owner_facts import Facts, Verdict, describe, stock_reproducer
 from index.logs.model import Failure
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
@@ -14,7 +15,7 @@ def plugin(facts: Facts) -> Verdict | None:
         return None
     if failure.tool in Globs(host.harnesses):
         return None  # the library is part of the program under test
-    evidence = f"{quote(failure.tool)} was running the out-of-tree plugin {quote(plugins[0])}"
+    evidence = f"{quoted(failure.tool)} was running the out-of-tree plugin {quoted(plugins[0])}"
     if facts.home != host.repo:
         return Verdict(facts.home, evidence)
     in_plugin = any(frame.module in plugins for frame in failure.frames)
@@ -32,7 +33,7 @@ def vendor_build(facts: Facts) -> Verdict | None:
     stock = facts.stock_crash(upstream)
     is_installed = facts.installed_by(facts.failure) is not None
     if stock and stock is not facts.failure and stock.program and (is_installed or claims_stock):
-        return Verdict(upstream, f"it also fails with stock {quote(stock.tool)}")
+        return Verdict(upstream, f"it also fails with stock {quoted(stock.tool)}")
     if claims_stock and facts.home == upstream:
         return Verdict(upstream)
     wanted = stock_reproducer(facts.projects.get(upstream))
@@ -46,7 +47,7 @@ def vendor_build(facts: Facts) -> Verdict | None:
 def _vendor(facts: Facts) -> tuple[Project | None, str]:
     failure = facts.failure
     if vendor := facts.installed_by(failure):
-        return vendor, f"the tool is the vendor's build, {quote(failure.program)}"
+        return vendor, f"the tool is the vendor's build, {quoted(failure.program)}"
     if facts.tool_project and facts.tool_project.kind == "vendor":
         return facts.tool_project, facts.ran_evidence
     # Vendors ship without assertions or debug info. With either, the version is of the compiler that built the tool.
@@ -55,7 +56,7 @@ def _vendor(facts: Facts) -> tuple[Project | None, str]:
         for clue in facts.reading.clues:
             project = facts.projects.get(clue.project)
             if clue.kind == "marker" and project and project.kind == "vendor":
-                return project, f"the log shows {quote(clue.text)}"
+                return project, f"the log shows {quoted(clue.text)}"
     return None, ""
 
 
@@ -67,7 +68,7 @@ def unlisted_tool(facts: Facts) -> Verdict | None:
         return None
     if facts.ran not in (None, home) or facts.stock_crash(home.repo):
         return None
-    evidence = f"{quote(failure.tool)} is not one of {home.name}'s tools"
+    evidence = f"{quoted(failure.tool)} is not one of {home.name}'s tools"
     if frame and frame.project is None and _has_own_namespace(frame.function) and _runs_code_of(home, failure):
         return Verdict(None, f"{evidence}, and it fails in {describe(frame)}", stock_reproducer(home), own_code=True)
     if failure.tool in globs("ownership", "out_of_tree_tools") and not facts.own_entry_point():

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from bot.render.text import quoted
 from index.logs.model import Failure, Frame, Reading
 from index.logs.names import base_name
 from index.logs.rulebook import globs
@@ -11,7 +12,6 @@ from index.projects.catalog import Projects
 from index.projects.globs import Globs
 from index.projects.model import Project
 
-MAX_QUOTE = 120
 SYMBOLIZED_TRACE = "a symbolized stack trace (a build with debug info, and `llvm-symbolizer` on the PATH)"
 
 
@@ -27,13 +27,8 @@ def stock_reproducer(project: Project | None) -> str:
     return f"a reproducer with stock {project.stock_tool}" if project and project.stock_tool else "a smaller reproducer"
 
 
-def quote(text: str) -> str:
-    """Report text, as one Markdown code span that it cannot leave."""
-    return f"`{' '.join(text.replace('`', '').split())[:MAX_QUOTE] or '?'}`"
-
-
 def describe(frame: Frame) -> str:
-    parts = [quote(part) for part in (frame.function, base_name(frame.path)) if part]
+    parts = [quoted(part) for part in (frame.function, base_name(frame.path)) if part]
     return " in ".join(parts)
 
 
@@ -106,13 +101,13 @@ class Facts:
     def _what_was_run(self) -> tuple[Project | None, str]:
         """The project whose build failed, and how that is known."""
         if self.tool_project:
-            return self.tool_project, f"the tool is {self.tool_project.name}'s {quote(self.failure.tool)}"
+            return self.tool_project, f"the tool is {self.tool_project.name}'s {quoted(self.failure.tool)}"
         seen = [(frame.project, f"the trace runs through {describe(frame)}") for frame in reversed(self.telling)]
         for frame in self.failure.frames:
             if frame.module and (project := self.projects.of_tool(frame.module)):
-                seen.append((project.repo, f"the trace runs through {quote(frame.module)}"))
+                seen.append((project.repo, f"the trace runs through {quoted(frame.module)}"))
         for kind, wording in (("marker", "the log shows"), ("command", "the command is")):
-            seen += [(c.project, f"{wording} {quote(c.text)}") for c in self.reading.clues if c.kind == kind]
+            seen += [(c.project, f"{wording} {quoted(c.text)}") for c in self.reading.clues if c.kind == kind]
         known = [(project, why) for repo, why in seen if repo and (project := self.projects.get(repo))]
         # A downstream's build holds its upstreams' code too, so the furthest downstream is the one that was run.
         return max(

@@ -1,7 +1,8 @@
 """The reasoning of a maintainer, as rules in order of strength. Each gives a verdict or passes."""
 
+from bot.render.text import quoted
 from bot.triage.owner_builds import plugin, unlisted_tool, vendor_build
-from bot.triage.owner_facts import SYMBOLIZED_TRACE, Facts, Verdict, describe, quote, stock_reproducer
+from bot.triage.owner_facts import SYMBOLIZED_TRACE, Facts, Verdict, describe, stock_reproducer
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
 
@@ -36,7 +37,7 @@ def _build_error(facts: Facts) -> Verdict | None:
         return None
     located = facts.projects.locate(facts.failure.path)
     if located and facts.builds_on(facts.filed_in, located[0]):
-        evidence = f"the error is inside {facts.name(located[0])}'s {quote(located[1])}"
+        evidence = f"the error is inside {facts.name(located[0])}'s {quoted(located[1])}"
         return Verdict(None, evidence, f"a build with the pinned commit of {facts.name(located[0])}")
     return Verdict(facts.filed_in or (located[0] if located else None))
 
@@ -49,13 +50,13 @@ def _stock_tool(facts: Facts) -> Verdict | None:
     for repo in sorted(facts.projects.upstreams_of(home.repo)):
         if (crash := facts.stock_crash(repo)) and (upstream := facts.projects.get(repo)) and home.kind != "vendor":
             if crash.tool in Globs((*home.runs, *upstream.harnesses)):
-                evidence = f"{quote(crash.tool)} crashes, but on input that {home.name} gave it"
+                evidence = f"{quoted(crash.tool)} crashes, but on input that {home.name} gave it"
                 return Verdict(None, evidence, "that input, shown to be valid")
             if facts.ran is upstream and facts.deciding and facts.deciding.project not in (None, repo):
                 return None  # the tool failed in code that it builds on
-            return Verdict(repo, f"it crashes {upstream.name}'s own {quote(crash.tool)}")
+            return Verdict(repo, f"it crashes {upstream.name}'s own {quoted(crash.tool)}")
     if facts.ran is not home and (crash := facts.stock_crash(home.repo)) and facts.ran:
-        return Verdict(home.repo, f"it also fails with stock {quote(crash.tool)}")
+        return Verdict(home.repo, f"it also fails with stock {quoted(crash.tool)}")
     return None
 
 
@@ -68,7 +69,7 @@ def _stock_command(facts: Facts) -> Verdict | None:
         return None
     for clue in facts.reading.clues:
         if clue.kind == "command" and clue.project == ran.repo and clue.text in globs("ownership", "pass_runners"):
-            return Verdict(ran.repo, f"the reproducer uses only {ran.name}'s own {quote(clue.text)}")
+            return Verdict(ran.repo, f"the reproducer uses only {ran.name}'s own {quoted(clue.text)}")
     return None
 
 
@@ -82,7 +83,7 @@ def _downstream_code(facts: Facts) -> Verdict | None:
         return None  # the front end only passed the error on
     if not facts.tool_project and (facts.failure.kind == "sanitizer" or facts.mentions_stock(facts.filed_in)):
         return Verdict(facts.filed_in)  # it may be the program that was compiled, rather than the compiler
-    subject = quote(facts.failure.tool) if facts.tool_project is project else "it"
+    subject = quoted(facts.failure.tool) if facts.tool_project is project else "it"
     return Verdict(frame.project, f"{subject} fails in {project.name}'s own {describe(frame)}", firm=True)
 
 
@@ -140,12 +141,12 @@ def _rejected_op(facts: Facts) -> Verdict | None:
         return None
     home = facts.projects.get(facts.home) if facts.home else None
     if home and home.compiles_with:
-        evidence = f"{facts.name(home.compiles_with)} compiles for {home.name}, and rejects {quote(failure.op)}"
+        evidence = f"{facts.name(home.compiles_with)} compiles for {home.name}, and rejects {quoted(failure.op)}"
         return Verdict(facts.projects.canonical(home.compiles_with), evidence)
     dialect = facts.projects.of_op(failure.op)
     if dialect is None or dialect is home:
         return None
-    evidence = f"{quote(failure.op)} is an op of {dialect.name}"
+    evidence = f"{quoted(failure.op)} is an op of {dialect.name}"
     prefix = failure.op.partition(".")[0]
     if home and prefix in dialect.lowers and prefix not in home.lowers and facts.builds_on(home.repo, dialect.repo):
         if dialect.lowers_alone and failure.kind == "legalization":

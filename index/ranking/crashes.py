@@ -11,6 +11,7 @@ from index.search.terms import signature_term
 _DEPTH_WEIGHTS = [1 / (1 + depth / 2) ** 1.5 for depth in range(64)]
 _NEAR = 3  # frames, allowing for inlining
 _FURTHEST_RUN = 6
+_SPECIFIC = 0.45
 _GENERIC_SHARE = 0.35
 _WORD = re.compile(r"\w{2,}")
 
@@ -51,6 +52,11 @@ class Agreement(NamedTuple):
         if self.same_message:
             return self.same_place or not (self.ours.generic or self.theirs.generic)
         return self.same_place and not self.other_caller and len(self.shared_callers) >= _NEAR
+
+    @property
+    def same_specific_crash(self) -> bool:
+        """The same, and in a way that few other crashes share."""
+        return self.same_crash and max(self.message, self.path) >= _SPECIFIC
 
 
 def best_agreement(ours: Sequence[Signature], theirs: Sequence[Signature], rarity: Mapping[int, float]) -> Agreement:

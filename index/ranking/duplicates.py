@@ -80,7 +80,7 @@ def _shared_signature_parts(pool: Pool) -> Column:
     """All messages and callers, at any depth: the outer ones and the diagnostics tell what input was being compiled."""
     parts = np.array(sorted(pool.signature_rarity), np.uint32)
     weights = column(pool.signature_rarity[part] ** 2 for part in parts.tolist())
-    shared: Column = held(parts, [other.text.signature for other in pool.candidates]) @ weights / (weights.sum() + 1)
+    shared: Column = held(parts, [other.text.signature for other in pool.candidates])[0] @ weights / (weights.sum() + 1)
     return shared
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from index.errors import BadInputError
 from index.ranking.overlap import Column
@@ -15,6 +16,7 @@ from index.search.profile import Profile
 SHIPPED = Path(__file__).with_name("weights.json")
 FORMAT = 1  # raise it when a signal changes its meaning
 _WIDEST_MARGIN = 8.0
+_MOST_JUDGED = 10  # the rest get just less than the last of these
 _BARE_TITLE_TERMS, _BARE_PROSE_TERMS = 3, 40
 
 
@@ -29,9 +31,9 @@ class Trees(Struct, frozen=True, dict=True):
     def _columns(self) -> tuple[np.ndarray, ...]:
         return tuple(map(np.array, zip(*self.nodes, strict=True)))
 
-    def probabilities(self, signals: Signals) -> Column:
+    def probabilities(self, signals: Signals, candidates: NDArray[np.intp]) -> Column:
         signal, cut, low, high = self._columns
-        values = np.stack([signals[name] for name in self.signals], axis=1)
+        values = np.stack([signals[name][candidates] for name in self.signals], axis=1)
         at = np.tile(self.roots, (len(values), 1))
         while (inner := signal[at] >= 0).any():
             is_low = np.take_along_axis(values, signal[at], axis=1) <= cut[at]
@@ -50,7 +52,8 @@ class Ranker(Struct, frozen=True):
         """They fall strictly in the first stage's order."""
         standing = standing_signals(self.order, signals)
         best_first = np.argsort(-standing["score"], kind="stable")
-        judged = self.trees.probabilities(signals | standing)[best_first]
+        judged = np.ones(len(best_first))
+        judged[:_MOST_JUDGED] = self.trees.probabilities(signals | standing, best_first[:_MOST_JUDGED])
         probabilities = np.empty(len(judged))
         probabilities[best_first] = np.minimum.accumulate(judged) * 0.999 ** np.arange(len(judged))
         return probabilities

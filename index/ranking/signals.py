@@ -6,7 +6,7 @@ import numpy as np
 
 from index.ranking.overlap import Column, Overlap, set_cosine
 from index.search.candidates import DAY, Pool
-from index.search.terms import token_terms
+from index.search.terms import among, token_terms
 
 Signals = dict[str, Column]
 
@@ -62,6 +62,6 @@ def word_signals(pool: Pool, overlap: Overlap) -> Signals:
 def _names_failing_code(pool: Pool, overlap: Overlap) -> Column:
     """The rarity of the rarest innermost caller, pass or op that each candidate spells out."""
     names = (name for ours in pool.report.signatures[:2] for name in (*ours.callers[:3], ours.pass_name, ours.op))
-    whole = np.isin(pool.terms, [terms[0] for name in names if (terms := token_terms(name.rpartition("::")[2]))])
+    whole = among(pool.terms, [terms[0] for name in names if (terms := token_terms(name.rpartition("::")[2]))])
     rarest: Column = np.max(overlap.held_in(*ANYWHERE)[:, whole] * pool.rarity[whole], axis=1, initial=0)
     return rarest

@@ -1,7 +1,7 @@
 """Gather the threads worth ranking for a report, from every index."""
 
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
 from itertools import compress, islice
 from typing import NamedTuple
 
@@ -13,13 +13,14 @@ from index.search.files import Snapshot
 from index.search.index import SearchIndex
 from index.search.profile import Profile
 from index.search.rows import ISSUE, PULL, Rows
-from index.search.terms import Terms, hashed, unpacked
+from index.search.terms import Terms, among, hashed, unpacked
 
 DAY = 86_400
 _MOST_SOUGHT_TERMS = 40
 _MOST_POSTINGS = 60_000  # read by one word search, which so costs the same in a store of any size
 _WORD_DEPTH = 200
 _TITLE_SHARE = 0.4
+_SCANS = ThreadPoolExecutor(thread_name_prefix="scan")  # FAISS frees the interpreter, so both kinds are scanned at once
 
 Mask = NDArray[np.bool_]
 
@@ -55,7 +56,7 @@ class Finder:
         self._index, self._report = index, report
         self._snapshot = snapshot = index.snapshot()
         words, text = snapshot.words, report.text
-        self._terms = np.unique(unpacked(text.everything))
+        self._terms = np.array(sorted(set(unpacked(text.everything).tolist())), np.uint32)
         keys = unpacked(text.signature)
         key_counts = words.counts("signature", keys)
         self._signature_rarity = dict(
@@ -68,22 +69,20 @@ class Finder:
             "issue": _issue_tiers(snapshot.rows, issues, report.created_at),
             "pull": _pull_tiers(snapshot.rows, pulls, report.created_at),
         }
+        self._nearest = {kind: _SCANS.submit(self._search_vectors, kind) for kind in self._tiers}
         self._rarity: dict[str, NDArray[np.float64]] = {}
         self._found: dict[str, set[int]] = {}
         self._search_words("pull", pulls)
         sought = self._search_words("issue", issues)
         for field, terms, most in (("signature", _affordable(keys, key_counts), 15), ("talk", sought, 10)):
             self._found["issue"].update(thread_id for thread_id, _ in words.search(field, terms, issues, most))
+        self._profiles = index.profiles(self._found["issue"] | self._found["pull"])
 
     def pool(self, kind: str) -> Pool:
         """The candidates of one kind, `issue` or `pull`. The report's own thread is never one."""
-        digests, (digest, title) = self._snapshot.vectors[0], self._vectors
-        sought = digest + _TITLE_SHARE * title
-        embedded = self._snapshot.rows["embedded"]
-        near = (
-            hit for members, places in self._tiers[kind] for hit in digests.search(sought, members & embedded, places)
-        )
-        profiles = self._index.profiles(self._found[kind] | {thread_id for thread_id, _ in near})
+        wanted = self._found[kind] | self._nearest[kind].result()
+        self._profiles |= self._index.profiles(wanted - self._profiles.keys())
+        profiles = {key: self._profiles[key] for key in wanted & self._profiles.keys()}
         own = (self._report.repo, self._report.number)
         ids = sorted(
             (key for key, found in profiles.items() if (found.repo, found.number) != own),
@@ -91,7 +90,7 @@ class Finder:
         )
         return Pool(
             self._report,
-            self._vectors,
+            self._embedding()[0],
             self._terms,
             self._rarity[kind],
             self._signature_rarity,
@@ -100,20 +99,24 @@ class Finder:
             self._index.embedder.description.unrelated_cosine,
         )
 
-    @cached_property
-    def _vectors(self) -> Vectors:
-        vectors: Vectors = self._embedding()[0]
-        return vectors
+    def _search_vectors(self, kind: str) -> set[int]:
+        digest, title = self._embedding()[0]
+        sought, embedded = digest + _TITLE_SHARE * title, self._snapshot.rows["embedded"]
+        found = (
+            self._snapshot.vectors[0].search(sought, members & embedded, places)
+            for members, places in self._tiers[kind]
+        )
+        return {thread_id for hits in found for thread_id, _ in hits}
 
     def _search_words(self, kind: str, allowed: Mask) -> Terms:
         """Look for the report's rarest words, the title's twice over, and return them."""
         words = self._snapshot.words
         counts = words.counts(kind, self._terms)
         self._rarity[kind] = words.rarity(kind, self._terms, counts)
-        in_title = np.isin(self._terms, unpacked(self._report.text.title))
+        in_title = among(self._terms, unpacked(self._report.text.title))
         best = np.argsort(-self._rarity[kind] * (1 + in_title) * (counts > 0), kind="stable")[:_MOST_SOUGHT_TERMS]
         chosen = _affordable(self._terms[best], counts[best])
-        sought = np.concatenate([chosen, np.intersect1d(chosen, self._terms[in_title])])
+        sought = np.concatenate([chosen, chosen[among(chosen, self._terms[in_title])]])
         hits = [thread_id for thread_id, _ in words.search(kind, sought, allowed, _WORD_DEPTH)]
         self._found[kind] = {
             thread_id
@@ -124,7 +127,7 @@ class Finder:
 
 
 def visible_rows(snapshot: Snapshot, hidden: Iterable[str]) -> Mask:
-    return ~np.isin(snapshot.rows["repo"], [hashed(repo) for repo in hidden])
+    return ~among(snapshot.rows["repo"], [hashed(repo) for repo in hidden])
 
 
 def _issue_tiers(rows: Rows, issues: Mask, filed_at: float | None) -> list[_Tier]:

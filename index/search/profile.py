@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from index.logs.model import Failure, Reading, Signature
 from index.search.terms import hashed, packed, phrase_terms, shingle_terms, signature_terms, word_terms
 from index.threads.model import Thread
-from index.threads.refs import Ref, thread_ref
+from index.threads.refs import Ref
 from index.threads.voices import human_comments
 
 VIEWS = ("digest", "title")
@@ -72,7 +72,7 @@ class Profile(Struct, frozen=True, array_like=True, kw_only=True):
 
     @property
     def ref(self) -> Ref:
-        return thread_ref(self.repo, self.number)
+        return Ref(self.repo, str(self.number))
 
     @property
     def digest_key(self) -> str:

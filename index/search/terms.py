@@ -1,7 +1,7 @@
 """Text to terms. A term is a 32-bit hash, so the indexes hold no one's words and comparisons are array operations."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from zlib import crc32
@@ -86,6 +86,12 @@ def packed(terms: Iterable[int], most: int) -> bytes:
 
 def unpacked(terms: bytes) -> Terms:
     return np.frombuffer(terms, "<u4")
+
+
+def among(terms: Terms, few: Sequence[int] | Terms) -> NDArray[np.bool_]:
+    """`np.isin`, without the sorting and the slow import that it needs for large sets."""
+    found: NDArray[np.bool_] = (terms == np.array(few, np.uint32)[:, None]).any(axis=0)
+    return found
 
 
 def _runs(terms: list[int], length: int) -> list[int]:

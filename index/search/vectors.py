@@ -38,6 +38,7 @@ class VectorIndex:
 
     def search(self, vector: Vectors, allowed: NDArray[np.bool_], most: int) -> list[tuple[int, float]]:
         """The nearest allowed threads and their cosines. The search is exact."""
+        faiss.omp_set_num_threads(1)  # for this thread; idle helpers would spin on the cores that embed
         found: list[tuple[int, float]] = []
         for number, shard in self._shards.items():
             first = number * SHARD_ROWS
@@ -51,10 +52,11 @@ class VectorIndex:
 
     def get(self, thread_ids: Sequence[int]) -> Vectors:
         """A row of zeros stands for a thread that is not embedded yet."""
+        faiss.omp_set_num_threads(1)
         vectors = np.zeros((len(thread_ids), self._dimensions), np.float32)
-        for vector, thread_id in zip(vectors, thread_ids, strict=True):
-            if shard := self._shards.get(thread_id // SHARD_ROWS):
-                shard.reconstruct(thread_id % SHARD_ROWS, vector)
+        numbers, rows = np.divmod(np.array(thread_ids, np.int64), SHARD_ROWS)
+        for number in self._shards.keys() & set(numbers.tolist()):
+            vectors[numbers == number] = self._shards[number].reconstruct_batch(rows[numbers == number])
         return vectors
 
     def _created(self, shard: int) -> Path:

@@ -91,14 +91,16 @@ class WordReader:
         clauses: Sequence[tuple[Occur, Query]] = [
             (Occur.Should, Query.term_query(self._schema, field, word, "freq")) for word in _spelled(terms)
         ]
-        query, limit = Query.boolean_query(clauses), 2 * most
+        query, limit = Query.boolean_query(clauses), most + 20
         while True:
             hits = self._searcher.search(query, limit, count=False).hits
             entries = self._searcher.fast_field_values("entry", [address for _, address in hits])
-            found = [(int(entry or 0) // 2, score) for (score, _), entry in zip(hits, entries, strict=True)]
-            kept = [(thread_id, score) for thread_id, score in found if thread_id < len(allowed) and allowed[thread_id]]
+            ids = np.array(entries, np.int64) // 2
+            (kept,) = (allowed.take(ids, mode="clip") & (ids < len(allowed))).nonzero()
             if len(kept) >= most or len(hits) < limit:
-                return sorted(kept, key=lambda hit: (-hit[1], hit[0]))[:most]
+                scores = np.array([score for score, _ in hits])
+                kept = kept[np.lexsort((ids[kept], -scores[kept]))][:most]
+                return list(zip(ids[kept].tolist(), scores[kept].tolist(), strict=True))
             limit *= 8
 
 

@@ -130,7 +130,7 @@ def changes_after(engine: Engine, revision: int, model: str) -> Iterator[list[Ch
 
 
 def _read_profiles(connection: Connection, thread_ids: Collection[int]) -> dict[int, Profile]:
-    return {key: _PROFILE.decode(data) for key, data in connection.execute(_PROFILES, {"ids": list(thread_ids)})}
+    return {key: _PROFILE.decode(data) for key, data in connection.execute(_PROFILES, {"ids": list(thread_ids)}).all()}
 
 
 def _record_changes(connection: Connection, revision: int, thread_ids: Collection[int]) -> None:

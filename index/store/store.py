@@ -137,7 +137,7 @@ class Store:
 
     def links_about(self, refs: Collection[Ref]) -> list[Link]:
         with self.engine.connect() as connection:
-            rows = connection.scalars(_LINKS_ABOUT, {"keys": [link_key(self._canonical(ref)) for ref in refs]})
+            rows = connection.scalars(_LINKS_ABOUT, {"keys": [link_key(self._canonical(ref)) for ref in refs]}).all()
             return sorted(map(_LINK.decode, rows), key=lambda link: (link.at, link.subject, link.target, link.role))
 
     def _pages(self, *where: ColumnElement[bool]) -> Iterator[Executable]:
@@ -147,7 +147,7 @@ class Store:
             yield select(threads).where(threads.c.id.in_(ids[start : start + _PAGE])).order_by(threads.c.id)
 
     def _canonical(self, ref: Ref) -> Ref:
-        return replace(ref, repo=self.canonical_repo(ref.repo))
+        return Ref(self.canonical_repo(ref.repo), ref.id, ref.kind)
 
 
 def _rows(connection: Connection, statement: Executable, refs: Iterable[Ref]) -> list[Row[Any]]:

@@ -37,7 +37,7 @@ def test_a_closing_keyword_leaves_no_trace_for_the_ranker():
 @given(st.sets(st.integers(0, 2**32 - 1) | st.integers(0, 9)), st.lists(st.sets(st.integers(0, 20)), max_size=5))
 def test_held_agrees_with_sets(ours, candidates):
     terms = np.array(sorted(ours), np.uint32)
-    found = held(terms, [packed(theirs, 100) for theirs in candidates])
+    found, _ = held(terms, [packed(theirs, 100) for theirs in candidates])
     assert [set(terms[row].tolist()) for row in found] == [ours & theirs for theirs in candidates]
 
 

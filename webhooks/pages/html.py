@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from bot.render import answers
 from bot.render.comment import FOOTER, fixes_section, short_name
 from bot.render.terminal import counted, percent
 from bot.render.text import one_line, printable
@@ -69,7 +70,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"to": _to, "fixes_section": fixes_section}
+_TEMPLATES.globals |= {"to": _to, "fixes_section": fixes_section, "answers": answers, "zip": zip}
 _TEMPLATES.filters |= {
     function.__name__: function
     for function in (markdown, clause, web_url, ago, counted, percent, one_line, short_name, printable, parse_ref)

@@ -1,0 +1,152 @@
+"""seenit against the usual recipe, both timed in one run on real LLVM reports that no store has seen.
+
+python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit]
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import faiss
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks import recipe
+from benchmarks.corpus import grown_home
+from benchmarks.tracker_sets import command_line
+from bot.settings import Settings
+from bot.workspace import Workspace
+from index.threads.github_json import read_thread, ref_of
+from index.threads.records import read_records
+from tests.servers import API_TOKEN, SEENIT, Server
+
+SIZES = (2_000, 20_000, 200_000)
+REPORTS, COLD_RUNS = 200, 7
+RECIPE = [sys.executable, "-m", "benchmarks.recipe"]
+EMPTY_APP = [sys.executable, "-c", "import typer; app = typer.Typer(); app.command()(lambda: None); app()"]
+
+
+class Bench:
+    def __init__(self, sets, scratch):
+        self.sets, self.scratch = sets, scratch
+        self.issues = [
+            record for _, record in read_records(sets.data / "llvm/threads.jsonl.gz") if "/issues/" in record["url"]
+        ]
+        self.reports = random.Random(1).sample(self.issues, REPORTS)
+
+    def home(self, size):
+        return grown_home(self.sets, size, {ref_of(report["url"]) for report in self.reports})
+
+    def time_import(self):
+        dump = self.scratch / "issues.jsonl"
+        dump.write_text("".join(json.dumps(issue) + "\n" for issue in random.Random(2).sample(self.issues, 1000)))
+        ours = run([*SEENIT, "import", dump], self.scratch / "imported")
+        theirs = run([*RECIPE, "import", dump, self.scratch / "imported.faiss"])
+        compare("import 1,000 issues", ours, theirs)
+
+    def time_cold(self):
+        texts = [recipe.raw_text(report) for report in self.reports[:COLD_RUNS]]
+        faiss.write_index(random_index(SIZES[0]), str(self.scratch / "flat.faiss"))
+        theirs = median(run([*RECIPE, "triage", self.scratch / "flat.faiss"], stdin=text) for text in texts[:3])
+        for size in (SIZES[0], SIZES[-1]):
+            home = self.home(size)
+            url = next(Workspace(Settings(home=home)).store.threads("llvm/llvm-project")).url
+            compare(
+                f"cold triage, {size:,} threads",
+                median(run([*SEENIT, "triage", "-"], home, text) for text in texts),
+                theirs,
+            )
+            compare(
+                f"cold search, {size:,} threads",
+                median(run([*SEENIT, "search", "--", report["title"]], home) for report in self.reports[:COLD_RUNS]),
+                theirs,
+            )
+            compare(f"cold show, {size:,} threads", median(run([*SEENIT, "show", url], home) for _ in texts))
+
+    def time_api(self):
+        model = recipe.load_model()
+        for size in SIZES:
+            index, server = random_index(size), Server(self.home(size), "http://127.0.0.1:9", github_token="").start()
+            try:
+                ours, theirs = [], []
+                for batch in range(0, REPORTS, 20):  # in turns, so that both meet the same disturbances
+                    reports = self.reports[batch : batch + 20]
+                    ours += [timed(post, server, report) for report in reports]
+                    theirs += [timed(recipe.nearest, model, index, recipe.raw_text(report)) for report in reports]
+                    time.sleep(0.3)  # PyTorch's threads spin for a while
+                peak = next(
+                    line
+                    for line in Path(f"/proc/{server.process.pid}/status").read_text().splitlines()
+                    if "VmHWM" in line
+                )
+            finally:
+                server.kill()
+            note = f"p99 {np.quantile(ours, 0.99):.3f} s; server's peak memory {int(peak.split()[1]) >> 10} MB"
+            compare(f"POST /api/triage, {size:,} threads", median(ours), median(theirs), note)
+
+    def time_help(self):
+        ours, theirs = zip(*((run([*SEENIT, "--help"]), run([*EMPTY_APP, "--help"])) for _ in range(11)), strict=True)
+        compare("--help, against an empty Typer app", median(ours), median(theirs))
+
+    def time_edit(self):
+        for size in SIZES:
+            workspace = Workspace(Settings(home=self.home(size)))
+            first = random.randrange(10**6, 10**9)  # a deleted number cannot be used again
+            threads = [replace(read_thread(report), number=first + at) for at, report in enumerate(self.reports[:30])]
+            times = [timed(add, workspace, thread) for thread in threads]
+            for thread in threads:
+                workspace.store.delete(thread.ref)
+            workspace.index.snapshot()
+            compare(f"store and index one thread, {size:,} threads", median(times))
+
+
+def add(workspace, thread):
+    workspace.store.save([thread])
+    workspace.index.fill_vectors()
+
+
+def post(server, report):
+    line = {"repo": "llvm/llvm-project", **{key: report[key] for key in ("title", "body", "createdAt")}}
+    server.http.post("/api/triage", json=line, headers={"Authorization": f"Bearer {API_TOKEN}"}).raise_for_status()
+
+
+def random_index(size):
+    """A flat search takes the same time whatever the vectors are."""
+    return recipe.flat_index(np.random.default_rng(0).random((size, 384), np.float32))
+
+
+def timed(function, *arguments, **keywords):
+    start = time.perf_counter()
+    function(*arguments, **keywords)
+    return time.perf_counter() - start
+
+
+def run(command, home="", stdin=""):
+    environment = os.environ | {"SEENIT_HOME": str(home)}
+    return timed(subprocess.run, command, env=environment, input=stdin.encode(), capture_output=True, check=True)
+
+
+def compare(job, ours, theirs=None, note=""):
+    other = f"{theirs:.3f} s | {theirs / ours:.1f}x" if theirs else " | "
+    print(f"| {job} | {ours:.3f} s | {other} | {note} |", flush=True)
+
+
+def main():
+    sets, arguments = command_line(__doc__, only="import,cold,api,help,edit")
+    print(
+        f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n\n| Job | seenit | Recipe | Faster by | |\n{'|---' * 5}|"
+    )
+    with TemporaryDirectory() as scratch:
+        bench = Bench(sets, Path(scratch))
+        for job in arguments.only.split(","):
+            getattr(bench, f"time_{job}")()
+
+
+if __name__ == "__main__":
+    main()

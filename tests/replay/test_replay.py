@@ -1,0 +1,58 @@
+from msgspec.structs import replace
+
+from bot.replay.run import replay, review
+from bot.settings import Settings
+from bot.workspace import Workspace
+from index.threads.model import Correction, Record
+from tests.builders import comment, crash_log, day, issue, pull
+
+ORIGINAL = issue(1, "Tiling aborts on a ragged loop", crash_log(), labels=("tiling",))
+BYSTANDER = issue(2, "Linker drops a weak symbol", "Only with section garbage collection.")
+OPEN_PULL = pull(3, "Round the last tile up", "It was ragged.", state="open")
+REPORT = issue(10, "My kernel does not compile", crash_log(), author="newcomer")
+
+
+def replayed(home, threads):
+    workspace = Workspace(Settings(home=home))
+    workspace.store.save(threads)
+    return {thread.number: result for thread, result in replay(workspace, None, lambda _: None)}
+
+
+def test_nothing_from_the_future_changes_an_answer(tmp_path):
+    closed = {"state": "closed", "closed_at": day(20)}
+    future = [
+        replace(
+            ORIGINAL, comments=(comment(20, "Fixed by #3"),), records=(Record("closed_by", OPEN_PULL.ref),), **closed
+        ),
+        replace(BYSTANDER, comments=(comment(11, f"My kernel does not compile.\n{crash_log()}"),)),
+        replace(OPEN_PULL, state="merged", merged_at=day(19), closed_at=day(19), merge_commit="a" * 40),
+        replace(
+            REPORT,
+            labels=("linker", "duplicate"),
+            comments=(comment(12, "Duplicate of #2"), comment(13, "It is the linker.", author="newcomer")),
+            corrections=(Correction(kind="duplicate", by="maintainer", at=day(14), target=BYSTANDER.ref),),
+            **closed,
+        ),
+        *(issue(number, REPORT.title, REPORT.body) for number in range(15, 19)),
+        pull(19, "Compile my kernel", "Fixes #10"),
+    ]
+    then = replayed(tmp_path / "then", [ORIGINAL, BYSTANDER, OPEN_PULL, REPORT])
+    assert replayed(tmp_path / "later", future)[10] == then[10]
+    assert then[10].similar[0].ref == ORIGINAL.ref
+    assert then[1].similar == ()
+
+
+def test_earlier_comments_and_closings_do_count(tmp_path):
+    fixed = replace(ORIGINAL, comments=(comment(5, "Fixed by #4"),), state="closed", closed_at=day(5))
+    result = replayed(tmp_path, [fixed, pull(4), REPORT])[10]
+    assert (result.similar[0].state, result.fixes[0].ref.id, result.fixes[0].state) == ("closed", "4", "merged")
+
+
+def test_a_review_scores_by_the_trackers_own_records(workspace):
+    marked = replace(REPORT, comments=(comment(12, "Duplicate of #1"),), state="closed", closed_at=day(12))
+    workspace.store.save([ORIGINAL, BYSTANDER, marked, pull(5, "Keep weak symbols", "Fixes #2")])
+    reviewed = review(workspace, day(2), lambda _: None)
+    scores = reviewed.scores
+    assert (reviewed.issues, reviewed.comments) == (2, 1)
+    assert (scores.answered, scores.top1, scores.distinct, scores.false_alarms_by_default) == (1, 1, 1, 0)
+    assert [(said.url, said.outcome) for said in reviewed.latest] == [(REPORT.url, "right")]
