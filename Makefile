@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/seenit demo --home .demo
 
 # Tests that need PostgreSQL, Node or Chromium skip without them, and the summary says so.
-test: $(VENV)/.installed-dev
+test: $(VENV)/.installed-dev $(if $(shell command -v npm),tests/node_modules)
 	$(BIN)/pytest $(ARGS)
 
 lint: $(VENV)/.installed-dev
@@ -32,3 +32,6 @@ $(VENV)/.installed: pyproject.toml requirements.lock
 $(VENV)/.installed-dev: pyproject.toml requirements.lock
 	@deploy/install.sh $(VENV) --editable '.[dev]'
 	@touch $(VENV)/.installed $@
+
+tests/node_modules: tests/package-lock.json
+	npm ci --prefix tests --no-audit --no-fund
