@@ -4,7 +4,7 @@ python -m benchmarks.quality ../shared/data [--signals] [--peers] [--usual-recip
 """
 
 from benchmarks.peers import WORD_PEERS, peer_scores, usual
-from benchmarks.tracker_sets import RUST_SPLIT
+from benchmarks.tracker_sets import RUST_SPLIT, command_line
 from index.ranking.cuts import fit_with_cuts
 from index.ranking.fit import recipe_of
 from index.ranking.scoring import judge, scores_of

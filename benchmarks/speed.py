@@ -139,9 +139,8 @@ def compare(job, ours, theirs=None, note=""):
 
 def main():
     sets, arguments = command_line(__doc__, only="import,cold,api,help,edit")
-    print(
-        f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n\n| Job | seenit | Recipe | Faster by | |\n{'|---' * 5}|"
-    )
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
+    print(f"| Job | seenit | Recipe | Faster by | |\n{'|---' * 5}|")
     with TemporaryDirectory() as scratch:
         bench = Bench(sets, Path(scratch))
         for job in arguments.only.split(","):

@@ -46,7 +46,7 @@ def short_name(ref: Ref, projects: Projects) -> str:
 
 
 def similar_section(issues: Sequence[Similar], result: Triage, projects: Projects) -> str:
-    paragraphs = []
+    paragraphs: list[str] = []
     for issue in issues:
         cited = link(short_name(issue.ref, projects), issue.url)
         opening = "Likely the same bug as" if issue.verdict == "likely" else "Possibly related to"

@@ -29,7 +29,8 @@ def find_fixes(case: Case, similar: Sequence[Similar]) -> list[Fix]:
     best = {fix.url: fix for fix in infer_fixes(case)}
     for stated in sorted(_stated(case, similar), key=lambda fix: fix.score):
         guess = best.get(stated.url)
-        if guess is None or guess.basis != "inferred" or stated.role != guess.role or stated.score >= guess.score:
+        is_surer = guess and guess.basis == "inferred" and guess.role == stated.role and guess.score > stated.score
+        if stated.verdict == "likely" or not is_surer:
             best[stated.url] = stated
     ranked = sorted(best.values(), key=lambda fix: (fix.basis == "inferred" or fix.verdict != "likely", -fix.score))
     return ranked[:MOST_RESULTS]
@@ -49,7 +50,7 @@ def issues_fixed_by(workspace: Workspace, pull: Thread, hidden: Collection[str] 
         for fix in find_fixes(Case(workspace, replace(report_of(issue), repo=pull.repo), hidden), ())
         if fix.ref == pull.ref and fix.role != "culprit"
     ]
-    return sorted(found, key=lambda fix: -fix.score)
+    return sorted(found, key=lambda fix: (fix.basis == "inferred", -fix.score))
 
 
 def _stated(case: Case, similar: Sequence[Similar]) -> Iterator[Fix]:

@@ -15,7 +15,7 @@ _FOLDS = 4
 _BUDGET_USED = 0.7  # later reports differ from past ones, so some of the budget is kept in hand
 _LEAST_DISTINCT = 100  # for a tracker to get a say in the cut
 _FIX_PRECISION = 0.9
-_LOWEST_CUT, _HIGHEST_CUT = 0.5, 0.95
+_LOWEST_CUT, _HIGHEST_CUT = 0.5, 0.8
 _RELATED_SHARE = 0.3
 
 

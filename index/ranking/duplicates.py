@@ -136,7 +136,7 @@ def _time_signals(pool: Pool, now: float, signals: Signals) -> Signals:
         "group_open": signals["closed"] - settled,
         "closed_for": log_days(now - column(other.closed_at or now for other in pool.candidates)),
         "quiet_for": log_days(now - column(other.active_at or now for other in pool.candidates)),
-        "same_hours": 1.0 * (age < DAY / 12),
+        "same_hours": column(age < DAY / 12),
         "same_author_same_day": signals["same_author"] * (age < DAY),
         "author_saw_it_closed": signals["same_author"] * settled,
         "fixed_before": signals["has_fix"] * settled,

@@ -21,9 +21,9 @@ _JUDGED = 3  # the trees learn from this many of each report's best candidates
 # Small trees with random cuts rise smoothly, and so carry over to other trackers better than exact ones.
 _TREES = {"objective": "binary", "num_leaves": 4, "learning_rate": 0.06, "feature_fraction": 0.5, "extra_trees": True}
 _ROUNDS = 300
-_BOUNDS = {1: (0, None), -1: (None, 0), 0: (None, None)}
+_BOUNDS: dict[float, tuple[float | None, float | None]] = {1: (0, None), -1: (None, 0), 0: (None, None)}
 
-Directions = Mapping[str, int]
+Directions = Mapping[str, float]
 Recipe = Mapping[str, Directions]
 
 
@@ -31,7 +31,7 @@ def fit_ranker(recipe: Recipe, examples: Sequence[Example], start: Ranker | None
     """With `start`, its order holds except where the examples speak against it. The cuts are left to the caller."""
     examples = [example for example in examples if len(example.right)]
     solved = [example for example in examples if example.right.any()]
-    order = _fit_order(recipe["order"], solved, start)
+    order = _fit_order(recipe["order"], solved, start) if "order" in recipe else dict(recipe["set_order"])
     return Ranker(order, _fit_trees(recipe["trees"], order, examples), likely_at=1.0, related_at=1.0)
 
 

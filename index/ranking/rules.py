@@ -17,14 +17,14 @@ def duplicate_probabilities(ranker: Ranker, signals: Signals) -> Column:
     # The same assertion through another caller or pass is another bug.
     ceiling = np.where(signals["parts_ways"], ranker.likely_at * _JUST_BELOW, 1)
     probabilities = np.minimum(probabilities, ceiling * (_JUST_BELOW + (1 - _JUST_BELOW) * probabilities))
-    if (unmistakable := np.flatnonzero(_unmistakable(signals))).size:
+    if (unmistakable := np.flatnonzero(_unmistakable(signals, probabilities))).size:
         best = unmistakable[probabilities[unmistakable].argmax()]
         if probabilities[best] < ranker.likely_at:
             probabilities[best] = ranker.likely_at + (1 - _JUST_BELOW) * probabilities[best]
     return probabilities
 
 
-def _unmistakable(signals: Signals) -> NDArray[np.bool_]:
+def _unmistakable(signals: Signals, probabilities: Column) -> NDArray[np.bool_]:
     """The same text filed twice, or the same crash with no sign that it is a new bug behind an old assertion."""
     same_crash = (signals["same_crash"] > 0) & (signals["crash_fixed_often"] == 0)
     same_input = (signals["reproducer"] > _SAME_REPRODUCER) | (
@@ -36,6 +36,6 @@ def _unmistakable(signals: Signals) -> NDArray[np.bool_]:
         may_still_occur = (signals["settled"] == 0) | (signals["upstream"] > 0)
         telling = specific & same_way & may_still_occur
     else:
-        telling = specific | same_way
+        telling = (specific | same_way) & (probabilities == probabilities.max())
     found: NDArray[np.bool_] = (signals["repost"] > 0) | (same_crash & (same_input | telling))
     return found

@@ -66,7 +66,7 @@ class SearchIndex:
                 vectors[missing] = running.result().reshape(-1, *vectors.shape[1:])
             for vector, key in zip(vectors, keys, strict=True):
                 if key in stored:
-                    vector.flat = np.frombuffer(stored[key], "<f2")
+                    vector[:] = np.frombuffer(stored[key], "<f2").reshape(vector.shape)
             return vectors.astype(np.float32)
 
         return finish

@@ -44,7 +44,7 @@ class VectorIndex:
             first = number * SHARD_ROWS
             if (wanted := allowed[first : first + SHARD_ROWS]).any():
                 bitmap = np.packbits(wanted, bitorder="little")
-                only_wanted = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bitmap))
+                only_wanted = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bitmap))  # type: ignore[call-arg,arg-type]
                 cosines, rows = shard.search(vector[None], most, params=only_wanted)
                 hits = zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
                 found += [(first + row, cosine) for row, cosine in hits if row >= 0]
@@ -67,6 +67,6 @@ class VectorIndex:
             )
             index.add_sa_codes(np.zeros((SHARD_ROWS, 2 * self._dimensions), np.uint8))
             draft = path.with_suffix(".draft")
-            draft.write_bytes(faiss.serialize_index(index))
+            draft.write_bytes(faiss.serialize_index(index).data)
             draft.replace(path)
         return path

@@ -88,7 +88,8 @@ def read_profiles(engine: Engine, thread_ids: Collection[int]) -> dict[int, Prof
 
 def read_vectors(engine: Engine, model: str, digest_keys: Collection[str]) -> dict[str, bytes]:
     with engine.connect() as connection:
-        return dict(connection.execute(_VECTORS, {"model": model, "keys": list(digest_keys)}).tuples().all())
+        rows = connection.execute(_VECTORS, {"model": model, "keys": list(digest_keys)})
+        return {row.digest_key: row.vector for row in rows}
 
 
 def write_vectors(engine: Engine, model: str, embedded: Mapping[int, tuple[str, bytes]]) -> None:

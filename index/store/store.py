@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import (
+    BindParameter,
     ColumnElement,
     Connection,
     Executable,
@@ -33,7 +34,7 @@ _DELETED = "deleted"
 _HEAD = msgspec.json.Decoder(Thread)
 _COMMENTS = msgspec.json.Decoder(tuple[Comment, ...])
 _LINK = msgspec.json.Decoder(Link)
-_KEYS = bindparam("keys", expanding=True)
+_KEYS: BindParameter[Any] = bindparam("keys", expanding=True)
 _NAMED = (threads.c.repo == bindparam("in_repo")) & threads.c.number.in_(_KEYS)
 _WHOLE = select(threads).where(_NAMED).order_by(threads.c.number)
 _HEADS = select(threads.c.head).where(_NAMED)

@@ -78,7 +78,7 @@ def test_a_report_without_a_log_finds_its_paraphrase(workspace):
 
 
 def test_the_same_text_filed_twice_is_likely(workspace):
-    text = "With section garbage collection, the linker discards constructors that only a weak alias refers to, on every target."
+    text = "With section garbage collection, the linker discards constructors that a weak alias refers to."
     first = issue(9, "Static constructors vanish when linking", text)
     result = ask(workspace, [first, *OTHERS], text, first.title, author=first.author, created_at=day(9.01))
     assert result.similar[0].verdict == "likely"

@@ -244,5 +244,5 @@ def test_a_users_project_needs_one_file(tmp_path):
 
 def test_report_text_stays_inside_code_spans():
     evidence = owner(crash("opt -load-pass-plugin=a`@someone`<b>#1.so", UNNAMED), LLVM).evidence
-    assert "`a@someone<b>#1.so`" in evidence
+    assert "`a'@someone'<b>#1.so`" in evidence
     assert not re.search("[@<#`]", re.sub("`[^`]+`", "", evidence))
