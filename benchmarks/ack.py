@@ -78,7 +78,7 @@ def measure(folder, threads, rate, seconds, drain):
     inbox = Inbox(workspace)
     waiting = {json.loads(inbox.waiting(key).payload)["issue"]["number"] for key, _ in inbox.arrivals()}
     stored = {thread.number for thread in store.threads(REPO)}
-    centiles = statistics.quantiles((latency * 1000 for _, latency in answers), n=100)
+    centiles = statistics.quantiles((latency * 1000 for _, latency in answers), n=100, method="inclusive")
     return {
         "deliveries": len(events),
         "refused": sum(status != 202 for status, _ in answers),

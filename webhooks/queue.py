@@ -23,6 +23,7 @@ VERSION = "1"  # of the workflows' arguments; while it stays, a new release fini
 _QUEUE = "deliveries"
 _OPTIONS: EnqueueOptions = {"workflow_name": "deliver", "queue_name": _QUEUE, "app_version": VERSION}
 _WIND_UP_SECONDS = 0.015  # for DBOS to record a run as finished, which makes room for the next
+_AHEAD = 2  # enqueued in each pass while busy; a whole burst at once would crowd out the handling and the answers
 _MOST_TRIES = 4
 _MOST_WAITS = 900  # three days
 _MOST_CRASHES = 15
@@ -59,12 +60,14 @@ class DeliveryQueue:
         """Each is enqueued under a key of its own, so it runs once however many replicas get to it."""
         self.has_arrivals.clear()
         waiting = self._inbox.arrivals()
-        for key, received_at in waiting:
-            if (key, received_at) not in self._enqueued:
-                DBOS.enqueue_workflow_with_options(_OPTIONS | {"workflow_id": f"{key} {received_at}"}, key, 0, 0)
-                if not self._is_handling:
-                    DBOS.wake_queue(_QUEUE)
-        self._enqueued = set(waiting)
+        self._enqueued.intersection_update(waiting)
+        for count, (key, received_at) in enumerate([each for each in waiting if each not in self._enqueued]):
+            if self._is_handling and count >= _AHEAD:
+                return
+            DBOS.enqueue_workflow_with_options(_OPTIONS | {"workflow_id": f"{key} {received_at}"}, key, 0, 0)
+            self._enqueued.add((key, received_at))
+            if not self._is_handling:
+                DBOS.wake_queue(_QUEUE)
 
     def keep_house(self) -> None:
         self._inbox.prune()
