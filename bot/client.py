@@ -36,6 +36,8 @@ class Client:
     def triage(self, report: "Report") -> "Triage":
         from bot.triage.model import Triage
 
+        if report.ref:  # the server has it, with its comments
+            return self._ask("triage", Triage, {"explain": "true", "url": str(report.ref)})
         line = {name: getattr(report, name) for name in ("id", "repo", "title", "body")}
         return self._ask("triage", Triage, {"explain": "true"}, line | {"createdAt": report.created_at})
 

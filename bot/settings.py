@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from platformdirs import user_data_path
@@ -91,6 +91,15 @@ def read_config(path: Path) -> Config:
         return Config()
     try:
         with open_text(path) as file:
-            return msgspec.convert(tomllib.loads(file.read()), Config)
+            table = tomllib.loads(file.read())
+        _check_modes(path, table.get("repos"))
+        return msgspec.convert(table, Config)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise BadInputError(f"{path}: {error}") from None
+
+
+def _check_modes(path: Path, repos: object) -> None:
+    for name, settings in repos.items() if isinstance(repos, dict) else ():
+        if not (isinstance(settings, dict) and settings.get("mode") in get_args(Mode)):
+            modes = ", ".join(f'"{mode}"' for mode in get_args(Mode))
+            raise BadInputError(f'{path}: [repos."{name}"] needs a `mode`, one of {modes}.')

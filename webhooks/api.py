@@ -7,19 +7,18 @@ from msgspec.structs import replace
 
 from bot.render.json import to_json
 from bot.triage.model import Triage
-from bot.triage.report import checked_repo, read_report
+from bot.triage.report import checked_repo, read_report, report_of
 from bot.triage.search import MAX_HITS, MAX_QUERY_CHARS, Filters, Hit, search
-from bot.triage.show import Known, show
+from bot.triage.show import Known, checked_thread, show, stored_thread
 from bot.triage.triage import triage
-from index.errors import BadInputError
 from index.threads.fields import time_of
-from index.threads.refs import parse_ref
 from webhooks.bodies import json_object, read_body
 from webhooks.openapi import PROBLEM, ReportLine, json_of
 from webhooks.service import Running, require_token
 
 router = APIRouter(prefix="/api", dependencies=[Depends(require_token)], responses={"4XX": PROBLEM, 503: PROBLEM})
 
+_ThreadUrl = Annotated[str, Query(description="A thread's URL, or owner/repo#N", max_length=2000)]
 _Date = Annotated[str | None, Query(description="An ISO 8601 date or time", examples=["2026-01-31"])]
 
 
@@ -32,7 +31,7 @@ async def triage_report(request: Request, service: Running, explain: bool = Fals
     """Triage one report. Nothing is stored or posted. `explain` adds what was read from it."""
     body = await read_body(request)
     result = await service.compute(lambda: triage(service.workspace, read_report(json_object(body))))
-    return _json(result if explain else replace(result, reading=None))
+    return _answer(result, explain)
 
 
 @router.get("/search", responses={200: json_of(list[Hit], "Best first")})
@@ -60,15 +59,21 @@ async def search_threads(
     return _json(await service.compute(lambda: search(service.workspace, q, filters)))
 
 
+@router.get("/triage", responses={200: json_of(Triage, "The three answers")})
+async def triage_thread(service: Running, url: _ThreadUrl, explain: bool = False) -> Response:
+    """Triage a stored thread. Nothing is posted."""
+    workspace, ref = service.workspace, checked_thread(url)
+    return _answer(await service.compute(lambda: triage(workspace, report_of(stored_thread(workspace, ref)))), explain)
+
+
 @router.get("/show", responses={200: json_of(Known, "The thread, its failures and its links")})
-async def show_thread(
-    service: Running, url: Annotated[str, Query(description="A thread's URL, or owner/repo#N", max_length=2000)]
-) -> Response:
+async def show_thread(service: Running, url: _ThreadUrl) -> Response:
     """What is known of a stored thread."""
-    ref = parse_ref(url)
-    if ref is None or ref.kind != "thread":
-        raise BadInputError(f"{url[:80]!r} names no issue or pull request. Give its URL, or owner/repo#N.")
-    return _json(await service.compute(lambda: show(service.workspace, ref)))
+    return _json(await service.compute(lambda: show(service.workspace, checked_thread(url))))
+
+
+def _answer(result: Triage, explain: bool) -> Response:
+    return _json(result if explain else replace(result, reading=None))
 
 
 def _json(result: Any) -> Response:

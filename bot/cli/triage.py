@@ -100,15 +100,16 @@ def _run_batch(
 def _report(workspace: "Workspace | None", source: str, repo: str | None, title: str) -> "Report":
     from msgspec.structs import replace
 
-    from bot.triage.report import read_report, report_of
-    from bot.triage.show import checked_thread
+    from bot.triage.report import Report, read_report, report_of
     from index.threads.refs import parse_ref
 
     if not ("://" in source or (parse_ref(source) and not Path(source).exists())):
         return read_report({"id": source, "repo": repo, "title": title, "body": _text_of(Path(source), title)})
+    from bot.triage.show import checked_thread
+
     ref = checked_thread(source)
     if workspace is None:
-        raise BadInputError(f"With --server, triage takes a file or standard input. Try `seenit show {ref}`.")
+        return Report(ref=ref)
     report = report_of(workspace.store.get(ref) or _fetched(workspace, ref))
     return replace(report, repo=repo or report.repo)
 

@@ -117,11 +117,11 @@ def _fix_line(fix: Fix, projects: Projects) -> str:
         fix.role, fix.role.capitalize()
     )
     if fix.basis == "inferred" or (fix.role == "fix" and fix.verdict != "likely"):
-        label = f"Possible {'update' if fix.role == 'bump' else fix.role}"
+        label = "Related update" if fix.role == "bump" else f"Possible {fix.role}"
     state = _STATES[fix.state]
     parts = [f"- **{label}:** {link(short_name(fix.ref, projects), fix.url)}{', ' * bool(state)}{state}."]
     if fix.basis == "inferred":
-        parts.append(f"Inferred, as nobody has linked them: {sentence(fix.evidence)}.")
+        parts.append(f"Inferred: {sentence(fix.evidence)}.")
     return " ".join(filter(None, [*parts, _pin_sentences(fix)]))
 
 

@@ -16,6 +16,7 @@ from index.errors import NotFoundError
 from index.store.derived import read_clock
 from index.store.facts import Facts
 from index.store.importing import batches
+from index.store.store import QUOTING_THREADS
 from index.store.tables import threads
 from index.threads.refs import Ref, thread_ref
 
@@ -73,4 +74,4 @@ def _open_issues(workspace: Workspace, repo: str) -> list[Ref]:
 
 
 def _kept(workspace: Workspace) -> Facts[Sweep]:
-    return Facts(workspace.store.engine, "sweep", Sweep)
+    return Facts(workspace.store.engine, QUOTING_THREADS, Sweep)

@@ -34,7 +34,7 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
             evidence = _evidence(case, pull, words)
             if at in symbols and role == "bump" and state == "merged":
                 score = ranker.likely_at + (1 - ranker.likely_at) * score
-                evidence = f"it is the update that deals with {quoted(symbols[at])}"
+                evidence = f"it deals with {quoted(symbols[at])}, which this build lacks"
             verdict = verdict_of(score, ranker)
             yield Fix(
                 url=pull.url,

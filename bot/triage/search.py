@@ -13,7 +13,8 @@ from index.errors import BadInputError
 from index.logs.model import Reading
 from index.search.candidates import Mask, visible_rows
 from index.search.files import Snapshot
-from index.search.profile import Profile, profile_of_text
+from index.search.profile import Profile
+from index.search.profiling import profile_of_text
 from index.search.rows import ABSENT, ISSUE, PULL, STATES, label_bits
 from index.search.terms import hashed, is_identifier, signature_term, token_terms, tokens_of, unpacked
 from index.threads.refs import Ref

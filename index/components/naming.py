@@ -44,10 +44,11 @@ def probabilities(evidence: Evidence) -> list[tuple[str, float]]:
 
 
 def is_sure(label: str, probability: float, evidence: Evidence, precedents: Sequence[Precedent]) -> bool:
-    """Likely, and not on the word of one or two look-alikes alone."""
+    """Likely, and not on the word of one or two look-alikes alone; or the only place that the trace names."""
     shown = any(label in shares for kind, shares in evidence.items() if kind != "issues")
     enough_issues = sum(label in issue.labels for issue in precedents) >= _ENOUGH_ISSUES
-    return probability >= rules().sure_at and (shown or enough_issues)
+    in_every_frame = evidence.get("frame", {}).keys() == {label} and probability > 0.5
+    return in_every_frame or (probability >= rules().sure_at and (shown or enough_issues))
 
 
 def _fading_shares(labels: Sequence[str]) -> Shares:

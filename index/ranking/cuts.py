@@ -1,7 +1,7 @@
 """Fit a ranker together with the probabilities from which it says `related` and `likely`."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +13,6 @@ from index.ranking.scoring import FALSE_ALARM_BUDGET, Judged, judge
 
 _FOLDS = 4
 _BUDGET_USED = 0.7  # later reports differ from past ones, so some of the budget is kept in hand
-_LEAST_DISTINCT = 100  # for a tracker to get a say in the cut
 _FIX_PRECISION = 0.9
 _LOWEST_CUT, _HIGHEST_CUT = 0.5, 0.8
 _RELATED_SHARE = 0.3
@@ -22,22 +21,15 @@ _RELATED_SHARE = 0.3
 def fit_with_cuts(recipe: Recipe, examples: Sequence[Example], start: Ranker | None = None) -> Ranker:
     """The cuts come from answers to examples that the answering ranker had not seen."""
     examples = sorted(examples, key=lambda example: example.at)
-    answers: defaultdict[str, list[Judged]] = defaultdict(list)
+    answers: list[Judged] = []
     for fold in range(_FOLDS):
         # Each fold is a stretch of each tracker's history.
         held_out = _in_fold(examples, fold)
         ranker = fit_ranker(
             recipe, [example for example, out in zip(examples, held_out, strict=True) if not out], start
         )
-        for example, out in zip(examples, held_out, strict=True):
-            if out:
-                answers[example.ref.repo].append(judge(ranker, example))
-    everyone = [answer for own in answers.values() for answer in own]
-    if examples[0].ranker.endswith("fixes"):
-        cut = _precise_cut(everyone)
-    else:
-        large = [own for own in answers.values() if sum(not answer.has_answer for answer in own) >= _LEAST_DISTINCT]
-        cut = max(map(_quiet_cut, large or [everyone]))
+        answers += [judge(ranker, example) for example in compress(examples, held_out)]
+    cut = _precise_cut(answers) if examples[0].ranker.endswith("fixes") else _quiet_cut(answers)
     cut = round(float(np.clip(cut, _LOWEST_CUT, _HIGHEST_CUT)), 3)
     return replace(fit_ranker(recipe, examples, start), likely_at=cut, related_at=round(cut * _RELATED_SHARE, 3))
 

@@ -8,7 +8,7 @@ from index.ranking.overlap import Column
 from index.ranking.signals import Signals
 
 _JUST_BELOW = 0.99
-_SAME_REPRODUCER, _SAME_STORY = 0.9, 0.88
+_SAME_REPRODUCER, _SAME_STORY = 0.8, 0.88
 _SPECIFIC_MESSAGE, _SAME_PATH = 0.6, 0.5
 
 
@@ -27,9 +27,8 @@ def duplicate_probabilities(ranker: Ranker, signals: Signals) -> Column:
 def _unmistakable(signals: Signals, probabilities: Column) -> NDArray[np.bool_]:
     """The same text filed twice, or the same crash with no sign that it is a new bug behind an old assertion."""
     same_crash = (signals["same_crash"] > 0) & (signals["crash_fixed_often"] == 0)
-    same_input = (signals["reproducer"] > _SAME_REPRODUCER) | (
-        (signals["meaning"] > _SAME_STORY) & (signals["same_author"] == 0)
-    )
+    alike = (signals["reproducer"] > _SAME_REPRODUCER) | (signals["meaning"] > _SAME_STORY)
+    same_input = alike & (signals["same_author"] == 0)  # one person's reports resemble each other anyway
     specific, same_way = signals["crash_message"] > _SPECIFIC_MESSAGE, signals["path"] > _SAME_PATH
     if "age" in signals:
         # A fix rules its bug out for later reports, unless it is upstream: a project's pin lags behind.

@@ -31,6 +31,7 @@ from index.threads.refs import Ref, thread_ref
 
 _PAGE = 200
 _DELETED = "deleted"
+QUOTING_THREADS = "sweep"  # a kind of fact that repeats threads' words, and so goes when any thread is deleted
 _HEAD = msgspec.json.Decoder(Thread)
 _COMMENTS = msgspec.json.Decoder(tuple[Comment, ...])
 _LINK = msgspec.json.Decoder(Link)
@@ -86,6 +87,7 @@ class Store:
         with writing(self.engine) as (connection, revision):
             upsert(connection, facts, [{"kind": _DELETED, "key": str(ref), "value": b"true"}])
             gone = _rows(connection, delete(threads).where(_NAMED).returning(threads.c.id), [ref])
+            connection.execute(delete(facts).where(facts.c.kind == QUOTING_THREADS))
             forget_derived(connection, revision, [row.id for row in gone])
 
     def get(self, ref: Ref) -> Thread | None:

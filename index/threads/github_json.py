@@ -52,8 +52,8 @@ def read_thread(data: Json) -> Thread:
         state_reason=_state_reason(data) if state == "closed" else None,
         is_draft=bool(data.get("isDraft") or data.get("draft")),
         # On an unmerged pull request, REST's merge commit is only a trial merge.
-        merge_commit=_inner(data, "mergeCommit", "oid") or data.get("merge_commit_sha") if merged else None,
-        base_branch=data.get("baseRefName") or _inner(data, "base", "ref"),
+        merge_commit=_inner(data, "mergeCommit", "oid") or _given(data, "merge_commit_sha") if merged else None,
+        base_branch=_given(data, "baseRefName") or _inner(data, "base", "ref"),
         labels=_names(data.get("labels"), "name"),
         files=_names(data.get("files"), "path", "filename"),
         comments=tuple(sorted(map(read_comment, comments), key=lambda comment: comment.created_at))
@@ -102,6 +102,10 @@ def _created_at(data: Json) -> datetime:
 
 def _state_reason(data: Json) -> str | None:
     return text_of(data.get("stateReason") or data.get("state_reason"), "stateReason").lower() or None
+
+
+def _given(data: Json, name: str) -> str | None:
+    return text_of(data.get(name), name) or None
 
 
 def _inner(data: Json, outer: str, inner: str) -> str | None:

@@ -1,0 +1,119 @@
+"""Read a thread or a new report into a `Profile`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
+
+from msgspec.structs import replace
+
+from index.logs.model import Failure, Reading, Signature
+from index.logs.read import read_text
+from index.search.profile import Profile, Text
+from index.search.terms import hashed, packed, phrase_terms, shingle_terms, signature_terms, word_terms
+from index.threads.model import Thread
+from index.threads.voices import human_comments
+
+_MOST_SIGNATURES = 6
+_INNER_CALLERS, _MOST_CALLERS = 6, 24
+_MOST_FILES = 100
+# A reference says nothing about the bug, and a closing keyword would give a fix away to the ranker that must infer it.
+_REFERENCE = re.compile(
+    r"\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)\b:?(?: issue)? *"
+    r"(?:(?:[\w./-]{0,80}#\d+|https?://\S+)|(?=[.,]? *$))"
+    r"|https?://\S+)|(?<!\S)[@#][\w/-]+",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def profile_of(thread: Thread) -> Profile:
+    comments = human_comments(thread)
+    later = [_read(text) for text in chain(thread.attachments.values(), (comment.body for comment in comments))]
+    closed_at = thread.merged_at or thread.closed_at
+    return replace(
+        profile_of_text(thread.title, _read(thread.body, thread.title), later, thread.files),
+        url=thread.url,
+        repo=thread.repo,
+        number=thread.number,
+        is_pull=thread.is_pull,
+        author=thread.author,
+        state=thread.state,
+        state_reason=thread.state_reason,
+        is_draft=thread.is_draft,
+        created_at=thread.created_at.timestamp(),
+        closed_at=closed_at.timestamp() if closed_at else None,
+        active_at=(comments[-1] if comments else thread).created_at.timestamp(),
+        comment_count=len(comments),
+        participants=packed((hashed(comment.author) for comment in comments), 50),
+        labels=thread.labels,
+    )
+
+
+def profile_of_text(title: str, opening: Reading, later: Sequence[Reading] = (), files: Sequence[str] = ()) -> Profile:
+    readings = [opening, *later]
+    signatures = _distinct_signatures(failure for reading in readings for failure in reading.failures)
+    headline, prose = _without_references(title), _without_references(opening.prose)
+    failures = "\n".join(map(_failure_words, opening.failures[:_MOST_SIGNATURES]))
+    talk = ((_without_references(said.prose), *map(_failure_words, said.failures[:2]), said.code) for said in later)
+    files = files[:_MOST_FILES]
+    return Profile(
+        title=title,
+        files=tuple(files),
+        platform=next(filter(None, (reading.platform for reading in readings)), ""),
+        target=opening.target,
+        signatures=signatures,
+        text=Text(
+            title=packed(word_terms(headline), 60),
+            prose=packed(word_terms(prose), 300),
+            code=packed(word_terms(opening.code), 200),
+            failure=packed(word_terms(failures), 150),
+            setting=packed(word_terms(" ".join(map(_setting_words, opening.failures[:1]))), 120),
+            phrases=packed(chain(phrase_terms(headline), phrase_terms(prose)), 200),
+            shingles=packed(shingle_terms(opening.code), 200),
+            signature=packed(chain.from_iterable(map(signature_terms, signatures)), 120),
+            talk=packed(chain.from_iterable(map(word_terms, chain.from_iterable(talk))), 600),
+            paths=packed(word_terms("\n".join(files)), 300),
+        ),
+        views=(_digest(headline, prose, opening), headline[:200]),
+    )
+
+
+def _read(text: str, title: str = "") -> Reading:
+    # A new comment makes the whole thread be read again; most of it was read moments ago.
+    return (_read_cached if len(text) < 20_000 else _read_cached.__wrapped__)(text, title)
+
+
+@lru_cache(maxsize=2048)
+def _read_cached(text: str, title: str) -> Reading:
+    return read_text(text, title)
+
+
+def _without_references(text: str) -> str:
+    return _REFERENCE.sub("", text[:20_000]).strip()
+
+
+def _distinct_signatures(failures: Iterable[Failure]) -> tuple[Signature, ...]:
+    trimmed = (replace(failure.signature, callers=failure.signature.callers[:_MOST_CALLERS]) for failure in failures)
+    return tuple(dict.fromkeys(trimmed))[:_MOST_SIGNATURES]
+
+
+def _failure_words(failure: Failure) -> str:
+    signature = failure.signature
+    return " ".join(
+        [failure.message[:300], signature.pass_name, signature.op, signature.file, *signature.callers[:_INNER_CALLERS]]
+    )
+
+
+def _setting_words(failure: Failure) -> str:
+    return " ".join([*failure.signature.callers[_INNER_CALLERS:], failure.setting])
+
+
+def _digest(title: str, prose: str, reading: Reading) -> str:
+    """Each part is cut to a share of the model's budget, so that a long one cannot push out the rest."""
+    failure = ""
+    if reading.failures:
+        first = reading.failures[0]
+        message = "" if first.message[:60] in title else first.message[:160]
+        failure = " ".join([message, first.signature.pass_name, *first.signature.callers[:2]])
+    parts = (title[:200], failure[:240], prose[: 350 if reading.code else 700], reading.code[:600])
+    return "\n".join(filter(None, (" ".join(part.split()) for part in parts)))
