@@ -1,5 +1,7 @@
 """The list of commands, and what happens when one fails."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -35,6 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at the default of 700, collecting takes a fifth of the start
 _PANELS = {
     "Ask": (triage, search, show, sweep, demo),
     "Keep the store": (sync, import_, export, reindex),
@@ -70,6 +73,9 @@ def _options(
 def main() -> None:
     if None in (sys.stdin, sys.stdout):  # Python's way to say that the caller closed it
         sys.exit(fail("Standard input or output is closed. Redirect it to /dev/null instead.", 2))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny, and its threads take time to start
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or the last collection walks every imported module
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a title may not fit the locale's encoding
     try:
         try:

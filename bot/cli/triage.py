@@ -56,6 +56,7 @@ def _asker(workspace: "Workspace | None", server: str | None) -> Callable[["Repo
         from bot.client import Client
 
         return Client(server or "").triage
+    workspace.embedder.preload()
     from bot.triage.triage import triage
 
     if not workspace.index.snapshot().rows["kind"].any():

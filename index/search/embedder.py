@@ -35,6 +35,7 @@ class Description(msgspec.Struct, frozen=True):
     unrelated_cosine: float  # between unrelated reports; it differs widely between models
 
 
+@cache
 def has_gpu() -> bool:
     import onnxruntime
 
@@ -58,28 +59,36 @@ class Embedder:
 
     def start(self, texts: Sequence[str]) -> "Embedding":
         """Begin to embed, and leave the caller's thread free meanwhile."""
-        session, tokenizer, on_gpu = self._runtime
-        tokens = [tokenizer.encode(text).ids for text in texts]
+        session = self._session
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
         # A CPU is fastest on one unpadded text a core, and a text's vector then never depends on its neighbours.
-        batches = list(_longest_first(tokens, _GPU_BATCH if on_gpu else 1))
+        batches = list(_longest_first(tokens, _GPU_BATCH if has_gpu() else 1))
         jobs = [self._pool.submit(_infer, session, [tokens[at] for at in batch]) for batch in batches]
         return Embedding(batches, jobs, (len(texts), self.description.dimensions))
 
+    def preload(self) -> None:
+        """Load the model on another core, while this one imports the rest."""
+        _ = self._session
+
     @cached_property
-    def _runtime(self) -> tuple[Any, Any, bool]:
+    def _session(self) -> Future[Any]:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        on_gpu = has_gpu()
-        graph = self._exported(GPU_GRAPH if on_gpu else CPU_GRAPH)
-        providers = [_GPU_PROVIDER] * on_gpu + ["CPUExecutionProvider"]
+        graph = self._exported(GPU_GRAPH if has_gpu() else CPU_GRAPH)
+        providers = [_GPU_PROVIDER] * has_gpu() + ["CPUExecutionProvider"]
+        return self._pool.submit(onnxruntime.InferenceSession, graph, options, providers)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
         tokenizer = Tokenizer.from_file(str(self._exported(TOKENIZER)))
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_TOKENS)
-        return onnxruntime.InferenceSession(graph, options, providers), tokenizer, on_gpu
+        return tokenizer
 
     def _exported(self, name: str) -> Path:
         path = self._folder / name
@@ -140,9 +149,9 @@ def _longest_first(tokens: list[list[int]], size: int) -> Iterator[list[int]]:
     return (order[start : start + size] for start in range(0, len(order), size))
 
 
-def _infer(session: Any, batch: list[list[int]]) -> Vectors:
+def _infer(session: Future[Any], batch: list[list[int]]) -> Vectors:
     ids, mask = np.zeros((2, len(batch), len(batch[0])), np.int64)
     for row, tokens in enumerate(batch):
         ids[row, : len(tokens)], mask[row, : len(tokens)] = tokens, 1
-    vectors: Vectors = session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
+    vectors: Vectors = session.result().run(None, {"input_ids": ids, "attention_mask": mask})[0]
     return vectors
