@@ -1,7 +1,6 @@
 """Read commit messages for reverts and cherry-picks, and reports for the commit that was built."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -9,9 +8,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from index.data_files import read_toml
+
 CUES = {
     name: re.compile(pattern, re.IGNORECASE)
-    for name, pattern in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items()
+    for name, pattern in read_toml(Path(__file__).with_suffix(".toml"), dict[str, str]).items()
 }
 _PULL_NUMBER = re.compile(r" \(#(\d+)\)")
 _SHA = re.compile(r"(?<![\w.-])[0-9a-f]{7,40}(?![\w-]|\.\w)")

@@ -1,15 +1,12 @@
 """What is known of one repository's components. docs/components.md explains each key."""
 
-import tomllib
 from functools import cache, cached_property
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from index.components.names import Names, folded
-from index.errors import BadInputError
-from index.projects.catalog import MAX_FILE_BYTES
+from index.data_files import read_toml, refusing_faults
 from index.projects.globs import Globs
 from index.projects.model import Repo, Word
 
@@ -65,9 +62,5 @@ def load_guides(user_folder: Path) -> dict[str, Guide]:
 
 
 def _read_guide(path: Path) -> Guide:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it is over {MAX_FILE_BYTES:,} bytes")
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), Guide)
-    except (OSError, ValueError, RecursionError) as error:
-        raise BadInputError(f"{path} is not a valid components file: {error}. See docs/components.md.") from error
+    with refusing_faults(path, "components", "docs/components.md"):
+        return read_toml(path, Guide)

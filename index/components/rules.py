@@ -1,15 +1,14 @@
 """What holds for any tracker: which labels are components, and what each kind of evidence is worth."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from index.components.names import parts_of
+from index.data_files import read_toml
 
 Kind = Literal[
     "tag", "title", "pass", "place", "frame", "tool", "dialect", "target", "command", "prose", "code", "issues"
@@ -33,7 +32,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def rules() -> Rules:
-    return msgspec.convert(tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8")), Rules)
+    return read_toml(Path(__file__).with_suffix(".toml"), Rules)
 
 
 @lru_cache(maxsize=4096)

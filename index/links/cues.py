@@ -5,9 +5,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
+from index.data_files import read_toml
 from index.links.model import Role
 
 
@@ -58,7 +58,7 @@ class Cues(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def load_cues() -> Cues:
-    return msgspec.toml.decode(Path(__file__).with_name("cues.toml").read_bytes(), type=Cues)
+    return read_toml(Path(__file__).with_suffix(".toml"), Cues)
 
 
 def _expand(pattern: str) -> str:

@@ -1,7 +1,6 @@
 """The rules under rules/, each file read when first needed."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from index.data_files import read_toml
 from index.projects.globs import Globs
 
 
@@ -38,7 +38,7 @@ def regex(pattern: str) -> re.Pattern[str]:
 
 @cache
 def _table(file: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "rules" / f"{file}.toml").read_text(encoding="utf-8"))
+    return read_toml(Path(__file__).parent / "rules" / f"{file}.toml", dict[str, Any])
 
 
 @cache

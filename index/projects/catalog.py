@@ -1,19 +1,17 @@
 """Loads the project files, and answers whose a repo, tool, function, op or path is."""
 
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
+from index.data_files import read_toml, refusing_faults
 from index.errors import BadInputError
 from index.projects.globs import Globs
 from index.projects.model import Project
 
 BUNDLED = Path(__file__).parent / "data"
-MAX_FILE_BYTES = 100_000
 # What lies below one of these is not the code of the project above it.
 FOREIGN_FOLDERS = frozenset({"third_party", "third-party", "external", "externals", "_deps", "site-packages"})
 
@@ -101,13 +99,9 @@ def load_projects(user_folder: Path | None = None) -> Projects:
 
 
 def _read_project(path: Path) -> Project:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"it is over {MAX_FILE_BYTES:,} bytes")
-        project = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), Project)
+    with refusing_faults(path, "project", "docs/projects.md"):
+        project = read_toml(path, Project)
         if path.parent != BUNDLED:  # the tests check the bundled patterns, which saves every start the time
             for pin in project.pins:
                 pin.check_patterns()
-    except (OSError, ValueError, RecursionError) as error:
-        raise BadInputError(f"{path} is not a valid project file: {error}. See docs/projects.md.") from error
     return replace(project, repo=project.repo.lower())

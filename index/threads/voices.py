@@ -1,12 +1,12 @@
 """Tell what people wrote from bots' reposts and CI chatter."""
 
 import re
-import tomllib
 from pathlib import Path
 
+from index.data_files import read_toml
 from index.threads.model import Comment, Thread
 
-_RULES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_RULES = read_toml(Path(__file__).with_suffix(".toml"), dict[str, list[str]])
 _BOT_LOGINS = frozenset(_RULES["bot_logins"])
 _CHATTER = re.compile(rf"\s*(?:{'|'.join(_RULES['chatter'])})")
 
