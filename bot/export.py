@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from bot.actions.log import ActionLog
 from bot.actions.model import Action, State
+from index.batches import batches
 from index.errors import BadInputError, SeenitError
 from index.store.exporting import Vector, restore_vectors, stored_vectors
 from index.store.facts import Facts
-from index.store.importing import ImportSummary, batches, import_files
+from index.store.importing import ImportSummary, import_files
 from index.store.repos import RepoInfo, SyncState
 from index.store.store import Store
 from index.threads.dumps import LooseComment, read_item

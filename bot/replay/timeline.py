@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 from bot.settings import Settings
 from bot.triage.report import Report
 from bot.workspace import Workspace
+from index.batches import batches
 from index.search.index import SearchIndex
 from index.threads.model import Thread
 from index.threads.past import change_times, thread_before
 from index.threads.refs import Ref
 
-_BATCH = 200
 _MEMORY = Path("/dev/shm")
 _BASE_BYTES, _BYTES_PER_THREAD = 100_000_000, 40_000
 
@@ -41,9 +41,8 @@ class Timeline:
         changed: dict[Ref, None] = {}
         while self._events and self._events[0][0] < moment:
             changed[self._events.popleft()[1]] = None
-        refs = list(changed)
-        for start in range(0, len(refs), _BATCH):
-            threads = self.present.store.get_many(refs[start : start + _BATCH])
+        for refs in batches(changed):
+            threads = self.present.store.get_many(refs)
             self.past.store.save((thread_before(thread, moment) for thread in threads), lambda _, seen: seen)
         self.past.index.fill_vectors()
 

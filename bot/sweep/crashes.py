@@ -8,10 +8,10 @@ import numpy as np
 from bot.render.text import quoted
 from bot.sweep.model import Cited, Finding, cited
 from bot.workspace import Workspace
+from index.batches import batches
 from index.logs.model import Signature
 from index.search.rows import ISSUE
 from index.search.terms import hashed
-from index.store.importing import batches
 
 _LEAST_REPORTS = 3
 _MOST_CRASHES = 100

@@ -12,10 +12,10 @@ from bot.sweep.model import SECTIONS, Finding, Sweep
 from bot.sweep.workers import examine_all
 from bot.triage.privacy import hidden_repos
 from bot.workspace import Workspace
+from index.batches import batches
 from index.errors import NotFoundError
 from index.store.derived import read_clock
 from index.store.facts import Facts
-from index.store.importing import batches
 from index.store.store import QUOTING_THREADS
 from index.store.tables import threads
 from index.threads.refs import Ref, thread_ref

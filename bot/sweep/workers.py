@@ -14,6 +14,7 @@ from bot.sweep.model import Finding
 from bot.triage.report import report_of
 from bot.triage.triage import triage
 from bot.workspace import Workspace
+from index.batches import batches
 from index.threads.refs import Ref
 
 _PAGE = 10
@@ -26,7 +27,7 @@ class Page(NamedTuple):
 
 
 def examine_all(workspace: Workspace, issues: Sequence[Ref], jobs: int) -> Iterator[Page]:
-    pages = (issues[start : start + _PAGE] for start in range(0, len(issues), _PAGE))
+    pages = batches(issues, _PAGE)
     if jobs == 1:
         yield from map(partial(_examine, workspace), pages)
         return

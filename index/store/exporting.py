@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from sqlalchemy import select
 
+from index.batches import batches
 from index.store.derived import write_vectors
-from index.store.importing import batches
 from index.store.store import Store
 from index.store.tables import threads, vectors
 

@@ -1,13 +1,13 @@
 """Load dumps into the store in batches, so that memory stays flat."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TypeVar
 
 import msgspec
 
+from index.batches import batches
 from index.errors import BadInputError
 from index.store.store import Store
 from index.threads.dumps import ItemReader, LooseComment, read_dump, read_item
@@ -15,8 +15,6 @@ from index.threads.merge import with_comments
 from index.threads.model import Comment, Thread
 from index.threads.refs import Ref
 
-T = TypeVar("T")
-_BATCH = 200
 _MOST_NAMED_FAULTS = 20
 
 
@@ -70,13 +68,3 @@ def _attach(store: Store, loose: list[LooseComment], summary: ImportSummary) -> 
     summary.changed += store.save(
         heads.values(), lambda stored, seen: with_comments(stored or seen, comments[seen.ref])
     )
-
-
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    batch: list[T] = []
-    for item in items:
-        batch.append(item)
-        if len(batch) == _BATCH:
-            yield batch
-            batch = []
-    yield batch

@@ -19,6 +19,7 @@ from sqlalchemy import (
     update,
 )
 
+from index.batches import batches
 from index.links.model import Link
 from index.store.database import open_database, upsert, writing
 from index.store.derived import DERIVED_VERSION, Derived, derive, forget_derived, link_key, write_derived
@@ -29,7 +30,6 @@ from index.threads.merge import merge_threads
 from index.threads.model import Comment, Thread
 from index.threads.refs import Ref, thread_ref
 
-_PAGE = 200
 _DELETED = "deleted"
 QUOTING_THREADS = "sweep"  # a kind of fact that repeats threads' words, and so goes when any thread is deleted
 _HEAD = msgspec.json.Decoder(Thread)
@@ -146,8 +146,8 @@ class Store:
     def _pages(self, *where: ColumnElement[bool]) -> Iterator[Executable]:
         with self.engine.connect() as connection:
             ids = connection.scalars(select(threads.c.id).where(*where).order_by(threads.c.id)).all()
-        for start in range(0, len(ids), _PAGE):
-            yield select(threads).where(threads.c.id.in_(ids[start : start + _PAGE])).order_by(threads.c.id)
+        for page in batches(ids):
+            yield select(threads).where(threads.c.id.in_(page)).order_by(threads.c.id)
 
     def _canonical(self, ref: Ref) -> Ref:
         return Ref(self.canonical_repo(ref.repo), ref.id, ref.kind)
