@@ -15,7 +15,7 @@ from bot.github.fetch import fetch_repo, trace_thread
 from bot.github.nodes import listed
 from bot.github.reader import Reader, Wait, now, sleep
 from bot.workspace import Workspace
-from index.store.moves import numbers_by_age
+from index.store.listings import numbers_by_age
 from index.store.repos import Listing, Place, SyncState, sync_states
 from index.store.store import Store
 from index.threads.github_json import Json

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
-from sqlalchemy import select
 
 from bot.sweep.crashes import most_reported
 from bot.sweep.findings import Pair, duplicate_groups
@@ -16,9 +15,8 @@ from index.batches import batches
 from index.errors import NotFoundError
 from index.store.derived import read_clock
 from index.store.facts import Facts
+from index.store.listings import open_issues
 from index.store.store import QUOTING_THREADS
-from index.store.tables import threads
-from index.threads.refs import Ref, thread_ref
 
 _FRESH = timedelta(days=1)  # a pin moves without any change to the store
 
@@ -31,7 +29,7 @@ def sweep(workspace: Workspace, repo: str, advance: Callable[[int], None] = lamb
     (_, revision), started_at = read_clock(store.engine), datetime.now(UTC)
     findings: list[Finding] = []
     pairs: list[Pair] = []
-    issues = _open_issues(workspace, repo)
+    issues = open_issues(store, repo)
     for page in examine_all(workspace, issues, jobs):
         findings += page.findings
         pairs += page.pairs
@@ -64,13 +62,7 @@ def is_current(workspace: Workspace, kept: Sweep) -> bool:
 
 
 def open_issue_count(workspace: Workspace, repo: str) -> int:
-    return len(_open_issues(workspace, workspace.projects.canonical(repo)))
-
-
-def _open_issues(workspace: Workspace, repo: str) -> list[Ref]:
-    query = select(threads.c.number).where(threads.c.repo == repo, ~threads.c.is_pull, threads.c.state == "open")
-    with workspace.store.engine.connect() as connection:
-        return [thread_ref(repo, number) for number in sorted(connection.scalars(query))]
+    return len(open_issues(workspace.store, workspace.projects.canonical(repo)))
 
 
 def _kept(workspace: Workspace) -> Facts[Sweep]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.triage.model import Fix
 from bot.triage.pin_reading import CUES, mentions
 from index.links.pulls import pull_role, read_bump
-from index.store.pulls import merged_pulls
+from index.store.listings import merged_pulls
 from index.store.store import Store
 from index.threads.model import Thread
 from index.threads.refs import Ref

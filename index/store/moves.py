@@ -80,13 +80,6 @@ def forget_repo(store: Store, repo: str) -> None:
     store.repos.remove(name)
 
 
-def numbers_by_age(store: Store, repo: str, *, is_pull: bool) -> list[tuple[int, int]]:
-    """Each stored thread's (time of filing in Unix seconds, number), oldest first."""
-    query = select(threads.c.created_at, threads.c.number).where(threads.c.repo == repo, threads.c.is_pull == is_pull)
-    with store.engine.connect() as connection:
-        return sorted((created_at, number) for created_at, number in connection.execute(query))
-
-
 def _former_names(store: Store) -> Facts[str]:
     return Facts(store.engine, "former-name", str)
 

@@ -1,0 +1,32 @@
+"""List a repository's threads without loading their comments."""
+
+import msgspec
+from sqlalchemy import select
+
+from index.store.store import Store
+from index.store.tables import threads
+from index.threads.model import Thread
+from index.threads.refs import Ref, thread_ref
+
+_HEAD = msgspec.json.Decoder(Thread)
+
+
+def merged_pulls(store: Store, repo: str, since: int, most: int) -> list[Thread]:
+    """The latest `most` that were opened after `since`, in Unix seconds."""
+    wanted = (threads.c.repo == repo, threads.c.state == "merged", threads.c.created_at >= since)
+    query = select(threads.c.head).where(*wanted).order_by(threads.c.number.desc()).limit(most)
+    with store.engine.connect() as connection:
+        return list(map(_HEAD.decode, connection.scalars(query)))
+
+
+def numbers_by_age(store: Store, repo: str, *, is_pull: bool) -> list[tuple[int, int]]:
+    """Each stored thread's (time of filing in Unix seconds, number), oldest first."""
+    query = select(threads.c.created_at, threads.c.number).where(threads.c.repo == repo, threads.c.is_pull == is_pull)
+    with store.engine.connect() as connection:
+        return sorted((created_at, number) for created_at, number in connection.execute(query))
+
+
+def open_issues(store: Store, repo: str) -> list[Ref]:
+    query = select(threads.c.number).where(threads.c.repo == repo, ~threads.c.is_pull, threads.c.state == "open")
+    with store.engine.connect() as connection:
+        return [thread_ref(repo, number) for number in sorted(connection.scalars(query))]
