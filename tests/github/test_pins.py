@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.render.comment import render_comment
 from bot.triage import pin_check
 from bot.triage.model import Fix
-from bot.triage.pins import add_pins, with_pin
+from bot.triage.pins import add_pins
 from bot.triage.report import Report
 from bot.triage.triage import triage
 from bot.workspace import Workspace
@@ -47,6 +47,10 @@ class Histories:
 def fix_of(ref, **fields):
     usual = {"score": 0.9, "verdict": "likely", "role": "fix", "state": "merged", "basis": "stated"}
     return Fix(url=ref.url(pull=True), ref=ref, **usual | fields)
+
+
+def with_pin(workspace, repo, fix):
+    return add_pins(workspace, Report(repo=repo), [fix])[0]
 
 
 @pytest.fixture
