@@ -19,7 +19,7 @@ import urllib3
 from msgspec.structs import replace
 
 from bot.github.client import web_address
-from bot.settings import Settings, read_settings
+from bot.settings import Settings
 from index.threads.fields import text_of
 from index.threads.model import Thread
 from index.threads.refs import GITHUB, REPO_PATTERN
@@ -44,9 +44,9 @@ class _RefusedError(Exception):
     pass
 
 
-def with_attachments(thread: Thread, settings: Settings | None = None) -> Thread:
+def with_attachments(thread: Thread, settings: Settings) -> Thread:
     """The thread with the logs that its text links to now. Each is fetched once; one that fails is left out."""
-    site = web_address(settings or read_settings())
+    site = web_address(settings)
     deadline = time.monotonic() + _SECONDS
     logs = {}
     for url in attachment_urls(thread, site):

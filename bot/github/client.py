@@ -60,9 +60,9 @@ class GitHub:
             raise ForbiddenError(f"The App is not installed on {repo}, so seenit cannot write there.")
         return self._send(repo, method, path, parameters, body, timeout).body
 
-    def items(self, repo: str, path: str, parameters: Json | None = None) -> Iterator[Json]:
+    def items(self, repo: str, path: str) -> Iterator[Json]:
         """Each item of a REST listing, holding one page at a time."""
-        reply = self._send(repo, "GET", path, {"per_page": 100} | (parameters or {}))
+        reply = self._send(repo, "GET", path, {"per_page": 100})
         while True:
             yield from reply.body
             links = {link.get("rel"): link["url"] for link in parse_header_links(reply.headers.get("link", ""))}
@@ -72,12 +72,10 @@ class GitHub:
                 raise GitHubError(f"The next page of {path} is not under SEENIT_GITHUB_URL. Check that setting.")
             reply = self._send(repo, "GET", links["next"])
 
-    def graphql(
-        self, repo: str, query: str, variables: Json, *, allow_missing: bool = False, timeout: int = DEFAULT_TIMEOUT
-    ) -> Json:
+    def graphql(self, repo: str, query: str, variables: Json, *, allow_missing: bool = False) -> Json:
         """The query's `data`. With `allow_missing`, what does not exist is null instead of an error."""
         body = {"query": query, "variables": variables}
-        reply = self._send(repo, "POST", self._transport.graphql_url, None, body, timeout)
+        reply = self._send(repo, "POST", self._transport.graphql_url, body=body)
         return graphql_data(reply, allow_missing=allow_missing)
 
     def _send(

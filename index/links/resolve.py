@@ -12,8 +12,6 @@ from index.links.roles import best_reading, closed_on_merge, weakness
 from index.threads.model import Thread
 from index.threads.refs import Ref
 
-__all__ = ["KnownLink", "LinkSource", "pull_role", "pull_state", "resolve_links"]
-
 _ROLES: tuple[KnownRole, ...] = ("fix", "duplicate", "workaround", "bump", "culprit", "related")
 _STATES: tuple[State, ...] = ("merged", "unknown", "open", "draft", "reverted", "closed")
 

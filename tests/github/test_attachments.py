@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bot.github import attachments
 from bot.github.attachments import attachment_urls, may_follow, with_attachments
+from bot.settings import read_settings
 from index.threads.refs import GITHUB
 from tests.builders import comment, issue
 from tests.standin.routes.files import attach
@@ -33,9 +34,13 @@ def tarred(files):
     return buffer.getvalue()
 
 
+def attached(thread):
+    return with_attachments(thread, read_settings())
+
+
 def read(github, name, content):
     url = attach(github, name, content)
-    return with_attachments(issue(1, body=f"[{name}]({url})")).attachments.get(url)
+    return attached(issue(1, body=f"[{name}]({url})")).attachments.get(url)
 
 
 FORMATS = {
@@ -61,18 +66,18 @@ def test_no_credentials_are_sent(github, tmp_path, monkeypatch):
 
 def test_each_log_is_fetched_once_and_leaves_with_its_link(github):
     url = attach(github, "run.log", LOG).replace("user-attachments", "acme/compiler")
-    thread = with_attachments(issue(1, comments=(comment(1, f"Here: {url}."),)))
-    assert with_attachments(thread).attachments == {url: LOG.decode()}
+    thread = attached(issue(1, comments=(comment(1, f"Here: {url}."),)))
+    assert attached(thread).attachments == {url: LOG.decode()}
     assert len(github.log) == 2
-    assert with_attachments(replace(thread, comments=())).attachments == {}
+    assert attached(replace(thread, comments=())).attachments == {}
 
 
 def test_a_failed_download_is_tried_again_later_and_logs_no_signature(github, caplog):
     thread = issue(1, body=attach(github, "run.log", LOG))
     github.fail(502, path="/storage")
-    assert with_attachments(thread).attachments == {}
+    assert attached(thread).attachments == {}
     assert "Could not fetch" in caplog.text and "signature" not in caplog.text
-    assert with_attachments(thread).attachments
+    assert attached(thread).attachments
 
 
 def test_only_logs_on_githubs_own_paths_count():
