@@ -91,7 +91,7 @@ def owner_section(result: Triage, projects: Projects) -> str:
     parts = []
     if owner.repo and owner.evidence:
         name = link(sentence(owner.name), owner.tracker_url) if owner.elsewhere else sentence(owner.name)
-        upstream = "upstream " * (owner.repo in projects.upstreams_of(result.repo or ""))
+        upstream = "upstream " * (owner.repo in projects.upstreams_of(result.repo))
         component = f", {code(owner.components[0])}" if owner.component_is_sure else ""
         team = f"Its code owners are {code(owner.team)}." if owner.team else ""
         parts = [f"**Owner:** {upstream}{name}{component}.", evidence, team]

@@ -35,7 +35,7 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
     guide = load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo)
     precedents = _with_fixed_files(precedents_in(issues.pool, repo), guide, issues.links, case)
     fixed_files = [path for issue in precedents for path in issue.fixed_files]
-    from_downstream = repo in workspace.projects.upstreams_of(filed_in or "")
+    from_downstream = repo in workspace.projects.upstreams_of(filed_in)
     hints = [
         hint._replace(path=path_in_repo(hint.printed_path, repo, workspace.projects, fixed_files))
         for hint in hints_of(case.report.title, case.reading, repo, from_downstream=from_downstream)

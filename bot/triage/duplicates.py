@@ -41,7 +41,7 @@ def compare_issues(case: Case) -> Comparison:
         [best_agreement(ours, other.signatures, rarity) for other in pool.candidates],
         # What others said of this very report is an answer, not evidence.
         [link for link in links if report.ref not in (link.subject, link.target)],
-        case.workspace.projects.upstreams_of(report.repo or ""),
+        case.workspace.projects.upstreams_of(report.repo),
     )
 
 

@@ -53,7 +53,7 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
 def _can_reach(case: Case, repo: str) -> bool:
     """A change helps only its own project and those built on it."""
     filed_in = case.report.repo
-    return filed_in in (None, repo) or repo in case.workspace.projects.upstreams_of(filed_in or "")
+    return filed_in in (None, repo) or repo in case.workspace.projects.upstreams_of(filed_in)
 
 
 def _missing_symbols(case: Case, pool: Pool) -> dict[int, str]:

@@ -43,7 +43,7 @@ def decide_owner(
         verdict = _with_precedent(verdict, projects.canonical(fixed_in), filed_in, projects)
 
     repo = verdict.repo
-    project = projects.get(repo) if repo else None
+    project = projects.get(repo)
     elsewhere = filed_in is not None and (verdict.own_code or repo not in (None, filed_in))
     not_upstream = elsewhere and (repo is None or filed_in in projects.upstreams_of(repo))
     return Owner(
@@ -61,7 +61,7 @@ def decide_owner(
 
 def _without_a_failure(reading: Reading, filed_in: str | None, projects: Projects) -> Verdict:
     """A downstream's command or op raises a doubt, but people also show them to explain an upstream bug."""
-    home = projects.get(filed_in) if filed_in else None
+    home = projects.get(filed_in)
     if home and home.compiles_with and reading.code:
         return Verdict(None, "the report holds no failure to read", "the full log as text")
     if filed_in is None or any(clue.project == filed_in for clue in reading.clues):

@@ -63,7 +63,7 @@ def _vendor(facts: Facts) -> tuple[Project | None, str]:
 def unlisted_tool(facts: Facts) -> Verdict | None:
     """Someone's own tool on top of the project where the report was filed."""
     failure, frame = facts.failure, facts.deciding
-    home = facts.projects.get(facts.filed_in) if facts.filed_in else None
+    home = facts.projects.get(facts.filed_in)
     if not home or home.upstreams or not failure.tool or facts.tool_project or not failure.signature.is_crash:
         return None
     if facts.ran not in (None, home) or facts.stock_crash(home.repo):

@@ -53,11 +53,11 @@ class Facts:
         return project.name if project else repo
 
     def builds_on(self, repo: str | None, upstream: str | None) -> bool:
-        return repo is not None and upstream in self.projects.upstreams_of(repo)
+        return upstream in self.projects.upstreams_of(repo)
 
     def is_called_directly(self, frame: Frame) -> bool:
         """The frame is in a library that downstream code calls, rather than deep in a pipeline that it only feeds."""
-        project = self.projects.get(frame.project) if frame.project else None
+        project = self.projects.get(frame.project)
         located = self.projects.locate(frame.path)
         return project is not None and (located[1] if located else frame.function) in Globs(project.called_directly)
 

@@ -44,7 +44,7 @@ def _build_error(facts: Facts) -> Verdict | None:
 
 def _stock_tool(facts: Facts) -> Verdict | None:
     """A crash of a project's own tool is that project's, wherever it was filed."""
-    home = facts.projects.get(facts.home) if facts.home else None
+    home = facts.projects.get(facts.home)
     if home is None:
         return None
     for repo in sorted(facts.projects.upstreams_of(home.repo)):
@@ -65,7 +65,7 @@ def _stock_command(facts: Facts) -> Verdict | None:
     ran, failure = facts.ran, facts.failure
     if ran is None or not facts.builds_on(facts.filed_in, ran.repo) or not (failure.signature.is_crash or failure.op):
         return None
-    if failure.tool or (failure.op and facts.projects.of_op(failure.op) is facts.projects.get(facts.filed_in or "")):
+    if failure.tool or (failure.op and facts.projects.of_op(failure.op) is facts.projects.get(facts.filed_in)):
         return None
     for clue in facts.reading.clues:
         if clue.kind == "command" and clue.project == ran.repo and clue.text in globs("ownership", "pass_runners"):
@@ -76,7 +76,7 @@ def _stock_command(facts: Facts) -> Verdict | None:
 def _downstream_code(facts: Facts) -> Verdict | None:
     """The first telling frame is in a project that builds on the one where the report was filed."""
     frame = facts.deciding
-    project = facts.projects.get(frame.project) if frame and frame.project else None
+    project = facts.projects.get(frame.project) if frame else None
     if frame is None or project is None or not facts.builds_on(project.repo, facts.filed_in):
         return None
     if project.compiles_with and not facts.failure.signature.is_crash:
@@ -126,7 +126,7 @@ def _downstream_tool(facts: Facts) -> Verdict | None:
     ran = facts.ran
     if ran is None or not facts.builds_on(ran.repo, facts.filed_in) or ran.compiles_with:
         return None
-    wanted = stock_reproducer(facts.projects.get(facts.filed_in or ""))
+    wanted = stock_reproducer(facts.projects.get(facts.filed_in))
     if ran.kind == "embedder" and facts.failure.kind not in ("ice", "panic"):
         return None  # people bring a back end's crashes upstream on purpose
     if facts.mentions_stock(facts.filed_in):
@@ -139,7 +139,7 @@ def _rejected_op(facts: Facts) -> Verdict | None:
     failure = facts.failure
     if failure.kind not in ("legalization", "verifier") or not failure.op:
         return None
-    home = facts.projects.get(facts.home) if facts.home else None
+    home = facts.projects.get(facts.home)
     if home and home.compiles_with:
         evidence = f"{facts.name(home.compiles_with)} compiles for {home.name}, and rejects {quoted(failure.op)}"
         return Verdict(facts.projects.canonical(home.compiles_with), evidence)
@@ -161,7 +161,7 @@ def _rejected_op(facts: Facts) -> Verdict | None:
 def _no_frames(facts: Facts) -> Verdict | None:
     """A downstream's tool holds upstream code too, so a crash at no known place could be either's."""
     failure = facts.failure
-    home = facts.projects.get(facts.home) if facts.home else None
+    home = facts.projects.get(facts.home)
     placed = facts.deciding or (failure.origin and failure.origin.project)
     if placed or not home or not home.upstreams or home.kind != "project" or failure.kind not in ("signal", "fatal"):
         return None

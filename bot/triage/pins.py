@@ -12,7 +12,7 @@ _MOST_CHECKED = 3
 def add_pins(workspace: Workspace, report: Report, fixes: Sequence[Fix]) -> list[Fix]:
     """The same fixes, with `in_pin` and `pin` wherever they can be told in a few seconds. It never raises."""
     projects = workspace.projects
-    project = projects.get(report.repo) if report.repo else None
+    project = projects.get(report.repo)
     pinned = [
         (fix, pin)
         for fix in filter(_is_worth_checking, fixes)

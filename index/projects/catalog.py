@@ -42,10 +42,10 @@ class Projects:
         name = repo.lower()
         return name if name in self._by_repo else self._renamed.get(name, name)
 
-    def get(self, repo: str) -> Project | None:
-        return self._by_repo.get(self.canonical(repo))
+    def get(self, repo: str | None) -> Project | None:
+        return self._by_repo.get(self.canonical(repo)) if repo else None
 
-    def upstreams_of(self, repo: str) -> set[str]:
+    def upstreams_of(self, repo: str | None) -> set[str]:
         """Everything that the repo builds on, at any remove."""
         found: set[str] = set()
         waiting = [repo]
