@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from bot.render.text import quoted
-from bot.triage.owner_facts import Facts, Verdict, stock_reproducer
+from bot.triage.owner_facts import OwnerFacts, Ruling, stock_reproducer
 from bot.triage.owner_rules import weigh
 from index.logs.model import Reading
 from index.projects.catalog import Projects
@@ -35,58 +35,58 @@ def decide_owner(
 ) -> Owner:
     """`fixed_in` is where a likely duplicate was fixed. `corrected` is a maintainer's word, and wins."""
     filed_in = projects.canonical(filed_in) if filed_in else None
-    facts = Facts(reading, reading.failures[0], filed_in, projects) if reading.failures else None
-    verdict = weigh(facts) if facts else _without_a_failure(reading, filed_in, projects)
+    facts = OwnerFacts(reading, reading.failures[0], filed_in, projects) if reading.failures else None
+    ruling = weigh(facts) if facts else _without_a_failure(reading, filed_in, projects)
     if corrected:
-        verdict = Verdict(projects.canonical(corrected), "a maintainer said so")
+        ruling = Ruling(projects.canonical(corrected), "a maintainer said so")
     elif fixed_in:
-        verdict = _with_precedent(verdict, projects.canonical(fixed_in), filed_in, projects)
+        ruling = _with_precedent(ruling, projects.canonical(fixed_in), filed_in, projects)
 
-    repo = verdict.repo
+    repo = ruling.repo
     project = projects.get(repo)
-    elsewhere = filed_in is not None and (verdict.own_code or repo not in (None, filed_in))
+    elsewhere = filed_in is not None and (ruling.own_code or repo not in (None, filed_in))
     not_upstream = elsewhere and (repo is None or filed_in in projects.upstreams_of(repo))
     return Owner(
         repo=None if project and project.kind == "vendor" and project.tracker else repo,
         elsewhere=elsewhere,
-        name=project.name if project else repo or ("the reporter's own code" if verdict.own_code else ""),
+        name=project.name if project else repo or ("the reporter's own code" if ruling.own_code else ""),
         tracker_url=project.tracker_url if project else f"{GITHUB}/{repo}/issues" if repo else "",
         not_upstream=not_upstream,
         failed_in=facts.place.project if facts and facts.place else None,
         path=_path(facts, repo) if facts else "",
-        evidence=verdict.evidence,
-        would_settle=verdict.would_settle,
+        evidence=ruling.evidence,
+        would_settle=ruling.would_settle,
     )
 
 
-def _without_a_failure(reading: Reading, filed_in: str | None, projects: Projects) -> Verdict:
+def _without_a_failure(reading: Reading, filed_in: str | None, projects: Projects) -> Ruling:
     """A downstream's command or op raises a doubt, but people also show them to explain an upstream bug."""
     home = projects.get(filed_in)
     if home and home.compiles_with and reading.code:
-        return Verdict(None, "the report holds no failure to read", "the full log as text")
+        return Ruling(None, "the report holds no failure to read", "the full log as text")
     if filed_in is None or any(clue.project == filed_in for clue in reading.clues):
-        return Verdict(filed_in)
+        return Ruling(filed_in)
     for clue in reading.clues:
         project = projects.get(clue.project)
         is_compiler = project and project.kind == "project" and not project.compiles_with
         if project and is_compiler and filed_in in projects.upstreams_of(project.repo):
             evidence = f"{quoted(clue.text)} is {project.name}'s, but the report holds no failure to read"
-            return Verdict(None, evidence, f"the full log as text, or {stock_reproducer(projects.get(filed_in))}")
-    return Verdict(filed_in)
+            return Ruling(None, evidence, f"the full log as text, or {stock_reproducer(projects.get(filed_in))}")
+    return Ruling(filed_in)
 
 
-def _with_precedent(verdict: Verdict, fixed_in: str, filed_in: str | None, projects: Projects) -> Verdict:
+def _with_precedent(ruling: Ruling, fixed_in: str, filed_in: str | None, projects: Projects) -> Ruling:
     """A fix in an unrelated or downstream repo may be that repo's workaround, so it moves nothing."""
-    if verdict.firm or (fixed_in == verdict.repo and verdict.evidence):
-        return verdict
-    home = filed_in or verdict.repo
-    if home is None or fixed_in in (home, verdict.repo, *projects.upstreams_of(home)):
+    if ruling.firm or (fixed_in == ruling.repo and ruling.evidence):
+        return ruling
+    home = filed_in or ruling.repo
+    if home is None or fixed_in in (home, ruling.repo, *projects.upstreams_of(home)):
         project = projects.get(fixed_in)
-        return Verdict(fixed_in, f"a likely duplicate was fixed in {project.name if project else quoted(fixed_in)}")
-    return verdict
+        return Ruling(fixed_in, f"a likely duplicate was fixed in {project.name if project else quoted(fixed_in)}")
+    return ruling
 
 
-def _path(facts: Facts, repo: str | None) -> str:
+def _path(facts: OwnerFacts, repo: str | None) -> str:
     paths = [*(frame.path for frame in facts.telling[:3]), facts.failure.path]
     wanted = repo or (facts.place.project if facts.place else None)
     located = (facts.projects.locate(path) for path in paths)

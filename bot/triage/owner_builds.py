@@ -1,14 +1,14 @@
 """Rules for a tool that is not the upstream's own build: one with a plugin, a vendor's, or someone's own."""
 
 from bot.render.text import quoted
-from bot.triage.owner_facts import Facts, Verdict, describe, stock_reproducer
+from bot.triage.owner_facts import OwnerFacts, Ruling, describe, stock_reproducer
 from index.logs.model import Failure
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
 from index.projects.model import Project
 
 
-def plugin(facts: Facts) -> Verdict | None:
+def plugin(facts: OwnerFacts) -> Ruling | None:
     failure, host = facts.failure, facts.tool_project
     plugins = [name for name in failure.plugins if name not in globs("ownership", "upstream_plugins")]
     if not plugins or not host or not failure.signature.is_crash or facts.stock_crash(host.repo):
@@ -17,14 +17,14 @@ def plugin(facts: Facts) -> Verdict | None:
         return None  # the library is part of the program under test
     evidence = f"{quoted(failure.tool)} was running the out-of-tree plugin {quoted(plugins[0])}"
     if facts.home != host.repo:
-        return Verdict(facts.home, evidence)
+        return Ruling(facts.home, evidence)
     in_plugin = any(frame.module in plugins for frame in failure.frames)
     if facts.telling and not in_plugin and all(frame.project == host.repo for frame in facts.telling[:3]):
-        return Verdict(None, f"{evidence}, but it is not in the trace", "the same run without the plugin")
-    return Verdict(None, evidence, "the same crash without the plugin", own_code=True, firm=in_plugin)
+        return Ruling(None, f"{evidence}, but it is not in the trace", "the same run without the plugin")
+    return Ruling(None, evidence, "the same crash without the plugin", own_code=True, firm=in_plugin)
 
 
-def vendor_build(facts: Facts) -> Verdict | None:
+def vendor_build(facts: OwnerFacts) -> Ruling | None:
     vendor, evidence = _vendor(facts)
     if vendor is None or not vendor.upstreams or not facts.failure.signature.is_crash:
         return None
@@ -33,18 +33,18 @@ def vendor_build(facts: Facts) -> Verdict | None:
     stock = facts.stock_crash(upstream)
     is_installed = facts.installed_by(facts.failure) is not None
     if stock and stock is not facts.failure and stock.program and (is_installed or claims_stock):
-        return Verdict(upstream, f"it also fails with stock {quoted(stock.tool)}")
+        return Ruling(upstream, f"it also fails with stock {quoted(stock.tool)}")
     if claims_stock and facts.home == upstream:
-        return Verdict(upstream)
+        return Ruling(upstream)
     wanted = stock_reproducer(facts.projects.get(upstream))
     built_by_hand = facts.failure.program.startswith("/") and not is_installed and facts.tool_project is not vendor
     in_shared_code = facts.failure.origin is not None and facts.failure.origin.project == upstream
     if facts.filed_in != vendor.repo and (built_by_hand or in_shared_code or facts.filed_in not in (None, upstream)):
-        return Verdict(None, evidence, wanted)
-    return Verdict(vendor.repo, evidence, wanted)
+        return Ruling(None, evidence, wanted)
+    return Ruling(vendor.repo, evidence, wanted)
 
 
-def _vendor(facts: Facts) -> tuple[Project | None, str]:
+def _vendor(facts: OwnerFacts) -> tuple[Project | None, str]:
     failure = facts.failure
     if vendor := facts.installed_by(failure):
         return vendor, f"the tool is the vendor's build, {quoted(failure.program)}"
@@ -60,7 +60,7 @@ def _vendor(facts: Facts) -> tuple[Project | None, str]:
     return None, ""
 
 
-def unlisted_tool(facts: Facts) -> Verdict | None:
+def unlisted_tool(facts: OwnerFacts) -> Ruling | None:
     """Someone's own tool on top of the project where the report was filed."""
     failure, frame = facts.failure, facts.deciding
     home = facts.projects.get(facts.filed_in)
@@ -70,9 +70,9 @@ def unlisted_tool(facts: Facts) -> Verdict | None:
         return None
     evidence = f"{quoted(failure.tool)} is not one of {home.name}'s tools"
     if frame and frame.project is None and _has_own_namespace(frame.function) and _runs_code_of(home, failure):
-        return Verdict(None, f"{evidence}, and it fails in {describe(frame)}", stock_reproducer(home), own_code=True)
+        return Ruling(None, f"{evidence}, and it fails in {describe(frame)}", stock_reproducer(home), own_code=True)
     if failure.tool in globs("ownership", "out_of_tree_tools") and not facts.own_entry_point():
-        return Verdict(None, evidence, stock_reproducer(home), own_code=not facts.mentions_stock(home.repo))
+        return Ruling(None, evidence, stock_reproducer(home), own_code=not facts.mentions_stock(home.repo))
     return None
 
 

@@ -1,4 +1,4 @@
-"""What a reading shows about ownership, and the words that verdicts are made of."""
+"""What a reading shows about ownership, and the words that rulings are made of."""
 
 from itertools import takewhile
 
@@ -15,7 +15,7 @@ from index.projects.model import Project
 SYMBOLIZED_TRACE = "a symbolized stack trace (a build with debug info, and `llvm-symbolizer` on the PATH)"
 
 
-class Verdict(Struct, frozen=True):
+class Ruling(Struct, frozen=True):
     repo: str | None
     evidence: str = ""
     would_settle: str = ""
@@ -32,7 +32,7 @@ def describe(frame: Frame) -> str:
     return " in ".join(parts)
 
 
-class Facts:
+class OwnerFacts:
     def __init__(self, reading: Reading, failure: Failure, filed_in: str | None, projects: Projects) -> None:
         self.reading, self.failure, self.projects = reading, failure, projects
         self.telling = self._telling_frames()

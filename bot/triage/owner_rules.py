@@ -1,13 +1,13 @@
-"""The reasoning of a maintainer, as rules in order of strength. Each gives a verdict or passes."""
+"""The reasoning of a maintainer, as rules in order of strength. Each gives a ruling or passes."""
 
 from bot.render.text import quoted
 from bot.triage.owner_builds import plugin, unlisted_tool, vendor_build
-from bot.triage.owner_facts import SYMBOLIZED_TRACE, Facts, Verdict, describe, stock_reproducer
+from bot.triage.owner_facts import SYMBOLIZED_TRACE, OwnerFacts, Ruling, describe, stock_reproducer
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
 
 
-def weigh(facts: Facts) -> Verdict:
+def weigh(facts: OwnerFacts) -> Ruling:
     rules = (
         _build_error,
         plugin,
@@ -21,28 +21,28 @@ def weigh(facts: Facts) -> Verdict:
         _rejected_op,
         _no_frames,
     )
-    return next((verdict for rule in rules if (verdict := rule(facts))), None) or _stays(facts)
+    return next((ruling for rule in rules if (ruling := rule(facts))), None) or _stays(facts)
 
 
-def _stays(facts: Facts) -> Verdict:
+def _stays(facts: OwnerFacts) -> Ruling:
     frame = facts.deciding
     if frame and frame.project and facts.home in (None, frame.project):
-        return Verdict(frame.project, f"it fails in {describe(frame)}")
-    return Verdict(facts.home, facts.ran_evidence if facts.ran and facts.ran.repo == facts.home else "")
+        return Ruling(frame.project, f"it fails in {describe(frame)}")
+    return Ruling(facts.home, facts.ran_evidence if facts.ran and facts.ran.repo == facts.home else "")
 
 
-def _build_error(facts: Facts) -> Verdict | None:
+def _build_error(facts: OwnerFacts) -> Ruling | None:
     """Whoever uses an API follows its changes. In a compiler's tracker, the path is only the test input."""
     if not facts.failure.signature.is_build_error:
         return None
     located = facts.projects.locate(facts.failure.path)
     if located and facts.builds_on(facts.filed_in, located[0]):
         evidence = f"the error is inside {facts.name(located[0])}'s {quoted(located[1])}"
-        return Verdict(None, evidence, f"a build with the pinned commit of {facts.name(located[0])}")
-    return Verdict(facts.filed_in or (located[0] if located else None))
+        return Ruling(None, evidence, f"a build with the pinned commit of {facts.name(located[0])}")
+    return Ruling(facts.filed_in or (located[0] if located else None))
 
 
-def _stock_tool(facts: Facts) -> Verdict | None:
+def _stock_tool(facts: OwnerFacts) -> Ruling | None:
     """A crash of a project's own tool is that project's, wherever it was filed."""
     home = facts.projects.get(facts.home)
     if home is None:
@@ -51,16 +51,16 @@ def _stock_tool(facts: Facts) -> Verdict | None:
         if (crash := facts.stock_crash(repo)) and (upstream := facts.projects.get(repo)) and home.kind != "vendor":
             if crash.tool in Globs((*home.runs, *upstream.harnesses)):
                 evidence = f"{quoted(crash.tool)} crashes, but on input that {home.name} gave it"
-                return Verdict(None, evidence, "that input, shown to be valid")
+                return Ruling(None, evidence, "that input, shown to be valid")
             if facts.ran is upstream and facts.deciding and facts.deciding.project not in (None, repo):
                 return None  # the tool failed in code that it builds on
-            return Verdict(repo, f"it crashes {upstream.name}'s own {quoted(crash.tool)}")
+            return Ruling(repo, f"it crashes {upstream.name}'s own {quoted(crash.tool)}")
     if facts.ran is not home and (crash := facts.stock_crash(home.repo)) and facts.ran:
-        return Verdict(home.repo, f"it also fails with stock {quoted(crash.tool)}")
+        return Ruling(home.repo, f"it also fails with stock {quoted(crash.tool)}")
     return None
 
 
-def _stock_command(facts: Facts) -> Verdict | None:
+def _stock_command(facts: OwnerFacts) -> Ruling | None:
     """The report's only command runs an upstream's passes, and nothing in it is the tracker's own."""
     ran, failure = facts.ran, facts.failure
     if ran is None or not facts.builds_on(facts.filed_in, ran.repo) or not (failure.signature.is_crash or failure.op):
@@ -69,11 +69,11 @@ def _stock_command(facts: Facts) -> Verdict | None:
         return None
     for clue in facts.reading.clues:
         if clue.kind == "command" and clue.project == ran.repo and clue.text in globs("ownership", "pass_runners"):
-            return Verdict(ran.repo, f"the reproducer uses only {ran.name}'s own {quoted(clue.text)}")
+            return Ruling(ran.repo, f"the reproducer uses only {ran.name}'s own {quoted(clue.text)}")
     return None
 
 
-def _downstream_code(facts: Facts) -> Verdict | None:
+def _downstream_code(facts: OwnerFacts) -> Ruling | None:
     """The first telling frame is in a project that builds on the one where the report was filed."""
     frame = facts.deciding
     project = facts.projects.get(frame.project) if frame else None
@@ -82,12 +82,12 @@ def _downstream_code(facts: Facts) -> Verdict | None:
     if project.compiles_with and not facts.failure.signature.is_crash:
         return None  # the front end only passed the error on
     if not facts.tool_project and (facts.failure.kind == "sanitizer" or facts.mentions_stock(facts.filed_in)):
-        return Verdict(facts.filed_in)  # it may be the program that was compiled, rather than the compiler
+        return Ruling(facts.filed_in)  # it may be the program that was compiled, rather than the compiler
     subject = quoted(facts.failure.tool) if facts.tool_project is project else "it"
-    return Verdict(frame.project, f"{subject} fails in {project.name}'s own {describe(frame)}", firm=True)
+    return Ruling(frame.project, f"{subject} fails in {project.name}'s own {describe(frame)}", firm=True)
 
 
-def _upstream_code(facts: Facts) -> Verdict | None:
+def _upstream_code(facts: OwnerFacts) -> Ruling | None:
     """It fails in code that the tool builds on. That alone does not tell a bug there from bad input."""
     frame = facts.deciding or facts.place
     user = facts.ran.repo if facts.ran and facts.builds_on(facts.ran.repo, facts.home) else facts.home
@@ -96,33 +96,33 @@ def _upstream_code(facts: Facts) -> Verdict | None:
     upstream, home = facts.projects.get(frame.project), facts.projects.get(facts.home or user)
     where = f"{facts.name(frame.project)}'s {describe(frame)}"
     if home and home.compiles_with == frame.project:
-        return Verdict(frame.project, f"it fails in {where}")
+        return Ruling(frame.project, f"it fails in {where}")
     if frame.project == facts.home and not facts.is_called_directly(frame):
-        return Verdict(facts.home, f"it fails in {where}")
+        return Ruling(facts.home, f"it fails in {where}")
     if home is None and facts.tool_project is upstream:
-        return Verdict(None, f"it fails in {where}, and this tracker may be a fork's", stock_reproducer(upstream))
+        return Ruling(None, f"it fails in {where}, and this tracker may be a fork's", stock_reproducer(upstream))
     if (entry := facts.own_entry_point()) and not (home and home.kind == "vendor"):
-        return Verdict(frame.project, f"it fails in {facts.name(frame.project)}'s own {describe(entry)}")
+        return Ruling(frame.project, f"it fails in {facts.name(frame.project)}'s own {describe(entry)}")
     caller = facts.telling[1] if len(facts.telling) > 1 and frame is facts.failure.origin else None
     if caller and caller.project == user and facts.is_called_directly(frame):
-        return Verdict(user, f"{describe(caller)} calls {where} in a way that it rejects")
+        return Ruling(user, f"{describe(caller)} calls {where} in a way that it rejects")
     if frame.project == facts.home:
         return None  # the downstream tool is the evidence
     if facts.deciding is None and facts.failed_in_builder():
-        return Verdict(user, f"{where} only rejects the operands that it was given")
+        return Ruling(user, f"{where} only rejects the operands that it was given")
     if home and home.kind == "vendor":
-        return Verdict(home.repo)
+        return Ruling(home.repo)
     if facts.deciding is None and frame.skipped != "no name":
-        return Verdict(
+        return Ruling(
             None, f"it fails in a shared helper, {where}, and the log does not show the caller", SYMBOLIZED_TRACE
         )
     wanted = (
         stock_reproducer(upstream) if len(facts.telling) > 1 else f"{SYMBOLIZED_TRACE}, or {stock_reproducer(upstream)}"
     )
-    return Verdict(None, f"it fails in {where}, which may have been given bad input", wanted)
+    return Ruling(None, f"it fails in {where}, which may have been given bad input", wanted)
 
 
-def _downstream_tool(facts: Facts) -> Verdict | None:
+def _downstream_tool(facts: OwnerFacts) -> Ruling | None:
     ran = facts.ran
     if ran is None or not facts.builds_on(ran.repo, facts.filed_in) or ran.compiles_with:
         return None
@@ -130,11 +130,11 @@ def _downstream_tool(facts: Facts) -> Verdict | None:
     if ran.kind == "embedder" and facts.failure.kind not in ("ice", "panic"):
         return None  # people bring a back end's crashes upstream on purpose
     if facts.mentions_stock(facts.filed_in):
-        return Verdict(None, f"{facts.ran_evidence}, but the report also mentions a stock build", wanted)
-    return Verdict(ran.repo, facts.ran_evidence, wanted)
+        return Ruling(None, f"{facts.ran_evidence}, but the report also mentions a stock build", wanted)
+    return Ruling(ran.repo, facts.ran_evidence, wanted)
 
 
-def _rejected_op(facts: Facts) -> Verdict | None:
+def _rejected_op(facts: OwnerFacts) -> Ruling | None:
     """An op that cannot be lowered is the business of whoever lowers it, not of the dialect's home."""
     failure = facts.failure
     if failure.kind not in ("legalization", "verifier") or not failure.op:
@@ -142,7 +142,7 @@ def _rejected_op(facts: Facts) -> Verdict | None:
     home = facts.projects.get(facts.home)
     if home and home.compiles_with:
         evidence = f"{facts.name(home.compiles_with)} compiles for {home.name}, and rejects {quoted(failure.op)}"
-        return Verdict(facts.projects.canonical(home.compiles_with), evidence)
+        return Ruling(facts.projects.canonical(home.compiles_with), evidence)
     dialect = facts.projects.of_op(failure.op)
     if dialect is None or dialect is home:
         return None
@@ -150,15 +150,15 @@ def _rejected_op(facts: Facts) -> Verdict | None:
     prefix = failure.op.partition(".")[0]
     if home and prefix in dialect.lowers and prefix not in home.lowers and facts.builds_on(home.repo, dialect.repo):
         if dialect.lowers_alone and failure.kind == "legalization":
-            return Verdict(dialect.repo, f"{evidence}, which has the lowerings for it")
+            return Ruling(dialect.repo, f"{evidence}, which has the lowerings for it")
         if dialect.lowers_alone or failure.kind == "legalization":
-            return Verdict(None, f"{evidence}, and either project may be lowering it", stock_reproducer(dialect))
+            return Ruling(None, f"{evidence}, and either project may be lowering it", stock_reproducer(dialect))
     if facts.builds_on(dialect.repo, facts.home) and not facts.ran and not facts.mentions_stock(facts.home):
-        return Verdict(None if home and home.upstreams else dialect.repo, evidence, stock_reproducer(home))
+        return Ruling(None if home and home.upstreams else dialect.repo, evidence, stock_reproducer(home))
     return None
 
 
-def _no_frames(facts: Facts) -> Verdict | None:
+def _no_frames(facts: OwnerFacts) -> Ruling | None:
     """A downstream's tool holds upstream code too, so a crash at no known place could be either's."""
     failure = facts.failure
     home = facts.projects.get(facts.home)
@@ -166,5 +166,5 @@ def _no_frames(facts: Facts) -> Verdict | None:
     if placed or not home or not home.upstreams or home.kind != "project" or failure.kind not in ("signal", "fatal"):
         return None
     if facts.failed_in_builder():
-        return Verdict(home.repo, "an op's builder rejects the operands that it was given")
-    return Verdict(None, "the log does not show where it crashed", SYMBOLIZED_TRACE)
+        return Ruling(home.repo, "an op's builder rejects the operands that it was given")
+    return Ruling(None, "the log does not show where it crashed", SYMBOLIZED_TRACE)
