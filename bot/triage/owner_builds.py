@@ -77,15 +77,15 @@ def unlisted_tool(facts: OwnerFacts) -> Ruling | None:
 
 
 def _has_own_namespace(function: str) -> bool:
-    return "::" in function and function[0].islower() and not function.startswith("mlir::")
+    return "::" in function and function[0].islower() and function not in globs("ownership", "shared_namespaces")
 
 
 def _runs_code_of(project: Project, failure: Failure) -> bool:
     """Otherwise it may be a program that the project miscompiled."""
     if failure.origin and failure.origin.project == project.repo:
         return True
-    incidental = ("crash handler", "container or cast")
+    incidental, shared = ("crash handler", "container or cast"), globs("ownership", "shared_namespaces")
     return any(
-        frame.skipped not in incidental and (frame.project == project.repo or frame.function.startswith("mlir::"))
+        frame.skipped not in incidental and (frame.project == project.repo or frame.function in shared)
         for frame in failure.frames
     )

@@ -106,7 +106,7 @@ def _remark(headline: Headline, message: str) -> str:
 
 
 def _is_compilers_path(kind: str, path: str) -> bool:
-    return kind == "ice" and "compiler/rustc_" in path
+    return kind == "ice" and path in globs("messages", "compiler_paths")
 
 
 def _is_generic(kind: str, message: str, origin: Frame | None) -> bool:
