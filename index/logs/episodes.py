@@ -60,11 +60,10 @@ class EpisodeReader:
                 self._add_frame(frame, at)
             elif line.text[0] in "0123456789PR" and self._read_dump_entry(line.text):
                 line.role = "log"
-            elif headline := read_headline(self._lines, at, possible):
-                self._add_headline(headline, line.text)
-                self._latest_line = at
-                self._read_note(line.text, at)
             else:
+                if headline := read_headline(self._lines, at, possible):
+                    self._add_headline(headline, line.text)
+                    self._latest_line = at
                 self._read_note(line.text, at)
         return [episode for episodes in self._kept.values() for episode in episodes]
 
@@ -83,7 +82,8 @@ class EpisodeReader:
         return text
 
     def _add_headline(self, headline: Headline, text: str) -> None:
-        if headline.kind == "signal" and not headline.message and not (text.startswith("Stack dump:") and self._done()):
+        opens_another = text.startswith("Stack dump:") and not self._awaits_trace()
+        if headline.kind == "signal" and not headline.message and not opens_another:
             self._crash = self._crash or self._keep(Episode(headline))
         elif _is_wrapper(headline, text):
             self.skipped["generic wrapper message"] += 1
@@ -104,8 +104,8 @@ class EpisodeReader:
             if headline.kind == "exception":
                 self._latest.frames, self._traceback = self._traceback[: -MAX_FRAMES - 1 : -1], []
 
-    def _done(self) -> bool:
-        return self._crash is None or bool(self._crash.frames)
+    def _awaits_trace(self) -> bool:
+        return self._crash is not None and not self._crash.frames
 
     def _open_crash(self) -> Episode:
         if self._crash is None or self._crash.frames:
@@ -132,20 +132,19 @@ class EpisodeReader:
 
     def _read_dump_entry(self, text: str) -> bool:
         entry = regex(_DUMP_ENTRY).match(text)
-        if entry and entry["command"]:
+        if entry is None:
+            return False
+        if text.startswith("Running pass"):  # without a number, it is a pass manager's log and not a dump
+            return " on " in text
+        if entry["command"]:
             crash = self._open_crash()
             crash.command = crash.command or entry["command"]
-        elif entry and entry["pass"] and text[0] != "R":
+            return True
+        if entry["pass"]:
             self._open_crash().pass_name = entry["pass"]  # later entries are further in
-        if (
-            entry
-            and not entry["command"]
-            and text[0] != "R"
-            and self._crash
-            and len(self._crash.doing) < MAX_DUMP_ENTRIES
-        ):
+        if self._crash and len(self._crash.doing) < MAX_DUMP_ENTRIES:
             self._crash.doing.append(text[:MAX_PATH])
-        return bool(entry) and (text[0] != "R" or " on " in text)
+        return True
 
     def _read_note(self, text: str, at: int) -> None:
         """MLIR names the op and the pass in notes after the error."""
