@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.render.text import code, link, sentence
 from bot.triage.model import MOST_CITED, Fix, Similar, Triage
 from index.projects.catalog import Projects
-from index.threads.refs import Ref
+from index.threads.refs import Ref, shortened
 
 FOOTER = "<sub>Automated. Wrong? Reply `/seenit wrong`.</sub>"
 _STATES = {
@@ -41,8 +41,7 @@ def worth_citing(similar: Sequence[Similar]) -> list[Similar]:
 
 def short_name(ref: Ref, projects: Projects) -> str:
     project = projects.get(ref.repo)
-    name = project.short_name if project else ref.repo
-    return {"thread": f"{name}#{ref.id}", "commit": f"{name}@{ref.id[:7]}", "review": ref.id}[ref.kind]
+    return str(shortened(Ref(project.short_name if project else ref.repo, ref.id, ref.kind)))
 
 
 def similar_section(issues: Sequence[Similar], result: Triage, projects: Projects) -> str:

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 from index.links.claims import Mood
 from index.links.cues import Reply, load_cues
 from index.links.model import EVENTS, Link, Role
-from index.links.pulls import shortened
 from index.links.sentences import BREAK, FOCUS, Sentence, Turn
 from index.threads.model import Thread
-from index.threads.refs import Ref
+from index.threads.refs import Ref, shortened
 
 _MAX_REPLY = 300  # characters; a longer sentence is a log or an argument, not a verdict
 _MAX_ANTECEDENTS = 10

@@ -10,7 +10,7 @@ from index.links.model import Link, State
 from index.links.sentences import BREAK, split_sentences
 from index.projects.catalog import load_projects
 from index.threads.model import Thread
-from index.threads.refs import Ref
+from index.threads.refs import Ref, shortened
 
 _TAGS = re.compile(r"(?:\[[^\]]{0,60}\]:? *|[\w/.()-]{1,30}: +){0,6}")
 _MAX_TITLE, _MAX_SUMMARY, _SUMMARY_SENTENCES = 300, 4000, 8
@@ -72,8 +72,3 @@ def names_of(thread: Thread) -> set[Ref]:
     """A pull request goes by its number and by its merge commit."""
     merged_as = [shortened(Ref(thread.repo, thread.merge_commit, "commit"))] if thread.merge_commit else []
     return {thread.ref, *merged_as}
-
-
-def shortened(ref: Ref) -> Ref:
-    """People cut a commit's name anywhere from seven digits on."""
-    return Ref(ref.repo, ref.id[:7], "commit") if ref.kind == "commit" else ref

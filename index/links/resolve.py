@@ -7,10 +7,10 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from index.links.model import BASES, CHANGES, EVENTS, KnownLink, KnownRole, Link, State
-from index.links.pulls import is_reverted, names_of, pull_role, pull_state, shortened
+from index.links.pulls import is_reverted, names_of, pull_role, pull_state
 from index.links.roles import best_reading, closed_on_merge, weakness
 from index.threads.model import Thread
-from index.threads.refs import Ref
+from index.threads.refs import Ref, shortened
 
 _ROLES: tuple[KnownRole, ...] = ("fix", "duplicate", "workaround", "bump", "culprit", "related")
 _STATES: tuple[State, ...] = ("merged", "unknown", "open", "draft", "reverted", "closed")

@@ -11,7 +11,7 @@ from index.search.profile import Profile
 from index.store.database import upsert, writing
 from index.store.tables import changes, clock, links, profiles, vectors
 from index.threads.model import Thread
-from index.threads.refs import Ref
+from index.threads.refs import Ref, shortened
 
 # Raise it when a release reads logs, links or terms differently: stores then derive everything again.
 DERIVED_VERSION = 3
@@ -44,8 +44,7 @@ def derive(thread: Thread) -> Derived:
 
 
 def link_key(ref: Ref) -> str:
-    """People shorten commits to seven digits or more."""
-    return f"{ref.repo}@{ref.id[:7]}" if ref.kind == "commit" else str(ref)
+    return str(shortened(ref))
 
 
 def write_derived(connection: Connection, revision: int, derived: Mapping[int, Derived]) -> None:

@@ -44,3 +44,8 @@ def parse_ref(text: str) -> Ref | None:
     if match := _COMMIT.fullmatch(text.strip()):
         return Ref(match[1].lower(), match[2], "commit")
     return None
+
+
+def shortened(ref: Ref) -> Ref:
+    """People cut a commit's name anywhere from seven digits on."""
+    return Ref(ref.repo, ref.id[:7], "commit") if ref.kind == "commit" else ref
