@@ -20,7 +20,7 @@ def export_store(
 ) -> None:
     """Write the whole store as JSON Lines that `seenit import` reads back."""
     from bot.export import export_lines
-    from bot.render.terminal import counted
+    from bot.render.figures import counted
     from bot.workspace import Workspace
 
     workspace = Workspace()

@@ -15,7 +15,7 @@ def import_files(
 ) -> None:
     """Read issues, pull requests and comments from gh's or the REST API's JSON, or from an export."""
     from bot.export import import_dumps
-    from bot.render.terminal import counted
+    from bot.render.figures import counted
     from bot.workspace import Workspace
 
     workspace = Workspace()

@@ -13,7 +13,7 @@ def rebuild_indexes(
     as_json: JsonFlag = False,
 ) -> None:
     """Rebuild the indexes from the store, and embed what has no vector for the present model."""
-    from bot.render.terminal import counted
+    from bot.render.figures import counted
     from bot.workspace import Workspace
 
     workspace = Workspace()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from bot.cli.output import JsonFlag, print_json
+from bot.render.figures import utc_time
 
 if TYPE_CHECKING:
     from bot.status import RepoStatus, Status
@@ -38,7 +39,7 @@ def show_status(as_json: JsonFlag = False) -> None:
 def _freshness(repo: "RepoStatus") -> str:
     if repo.synced_at is None:
         return "never"
-    return f"{repo.synced_at:%Y-%m-%d %H:%M} UTC" + ("" if repo.sync_complete else ", older threads to come")
+    return utc_time(repo.synced_at) + ("" if repo.sync_complete else ", older threads to come")
 
 
 def _lines(status: "Status") -> Iterator[str]:

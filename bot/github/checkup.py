@@ -11,6 +11,7 @@ from bot.github import queries
 from bot.github.client import GitHub, connect
 from bot.github.manifest import EVENTS, PERMISSIONS
 from bot.github.reader import Reader, now
+from bot.render.figures import utc_time
 from bot.workspace import Workspace
 from index.errors import SeenitError
 from index.store.repos import sync_states
@@ -119,7 +120,7 @@ def _freshness(workspace: Workspace, repo: str) -> Finding:
     state = sync_states(workspace.store.engine).get(workspace.projects.canonical(repo))
     if state is None or state.synced_at is None:
         return "warning", "Never synced. Run `seenit sync`."
-    when = f"Current to {state.synced_at:%Y-%m-%d %H:%M} UTC"
+    when = f"Current to {utc_time(state.synced_at)}"
     if not state.complete:
         return "warning", f"{when}, but older threads are missing. Run `seenit sync`."
     return ("warning", f"{when}. Run `seenit sync`.") if now() - state.synced_at > _STALE else ("ok", when)

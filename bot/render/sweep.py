@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from bot.render.terminal import Screen, clause, columns, counted, cut, lines, percent, plain, spaced
+from bot.render.figures import counted, percent, utc_time
+from bot.render.terminal import Screen, clause, columns, cut, lines, plain, spaced
 from bot.render.text import code, link, sentence
 from bot.sweep.model import SECTIONS, Cited, Finding, Sweep
 
@@ -30,7 +31,7 @@ def sweep_markdown(sweep: Sweep, limit: int) -> str:
 
 def _summary(sweep: Sweep) -> str:
     found = f"{counted(len(sweep.findings), 'finding')} in {counted(sweep.open_issues, 'open issue')}"
-    return f"{found}, as of {sweep.swept_at:%Y-%m-%d %H:%M} UTC."
+    return f"{found}, as of {utc_time(sweep.swept_at)}."
 
 
 def _sections(sweep: Sweep, limit: int) -> Iterator[tuple[str, list[Finding], str]]:

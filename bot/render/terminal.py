@@ -88,12 +88,3 @@ def cut(text: Text) -> Text:
     """Kept to one line, however narrow the terminal."""
     text.no_wrap, text.overflow = True, "ellipsis"
     return text
-
-
-def percent(probability: float) -> str:
-    """Rounding never makes a thing certain."""
-    return f"{probability if probability == 1 else min(probability, 0.99):.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from rich.text import Text
 
-from bot.render.terminal import Screen, columns, counted, plain, spaced
+from bot.render.figures import counted
+from bot.render.terminal import Screen, columns, plain, spaced
 from index.logs.model import Failure, Frame, Reading
 
 _USUAL_FRAMES, _MOST_FRAMES = 5, 200

@@ -8,7 +8,8 @@ from rich.markdown import Markdown
 from rich.text import Text
 
 from bot.render.comment import FOOTER
-from bot.render.terminal import Screen, columns, counted, plain, spaced
+from bot.render.figures import counted
+from bot.render.terminal import Screen, columns, plain, spaced
 from bot.replay.run import Review
 from index.ranking.scoring import Scores
 

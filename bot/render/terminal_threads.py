@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from rich.console import Group
 from rich.text import Text
 
-from bot.render.terminal import Screen, columns, counted, cut, lines, plain, spaced, tag
+from bot.render.figures import counted
+from bot.render.terminal import Screen, columns, cut, lines, plain, spaced, tag
 from bot.render.terminal_log import print_failure
 from bot.render.text import one_line
 from index.links.model import KnownLink

@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from bot.render.answers import Headline, fix_headline, owner_facts, owner_headline, seen_headline
-from bot.render.terminal import Screen, clause, columns, cut, lines, percent, plain, spaced, tag
+from bot.render.figures import percent
+from bot.render.terminal import Screen, clause, columns, cut, lines, plain, spaced, tag
 from bot.render.terminal_log import print_failure, print_reading
 from bot.triage.model import Fix, Similar, Triage
 from index.logs.model import Reading

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from bot.render import answers
 from bot.render.comment import FOOTER, fixes_section, short_name
-from bot.render.terminal import counted, percent
+from bot.render.figures import counted, percent
 from bot.render.text import one_line, printable
 from index.threads.refs import parse_ref
 
