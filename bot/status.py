@@ -55,7 +55,7 @@ def read_status(workspace: Workspace) -> Status:
     log, inbox = ActionLog(engine), Inbox(workspace)
     graded = graded_comments(workspace)
     grades = Counter(comment.grade for comment in graded)
-    index_files = (workspace.settings.home / "indexes").rglob("*")
+    index_files = workspace.index_folder.rglob("*")
     return Status(
         repos=_repos(workspace),
         index_bytes=sum(map(_size, index_files)),

@@ -53,8 +53,12 @@ class Workspace:
 
         return load_weights(self.weights_path)
 
+    @property
+    def index_folder(self) -> Path:
+        return self.settings.home / "indexes"
+
     @cached_property
     def index(self) -> "SearchIndex":
         from index.search.index import SearchIndex
 
-        return SearchIndex(self.settings.home / "indexes", self.store, self.embedder)
+        return SearchIndex(self.index_folder, self.store, self.embedder)

@@ -24,7 +24,7 @@ def export_store(
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    count = sum(map(sum, workspace.store.counts().values()))
+    count = workspace.store.size()
     if str(file) == "-":
         with progress("Exporting", count, hidden=sys.stdout.isatty()) as advance:
             sys.stdout.buffer.writelines(export_lines(workspace.store, advance))

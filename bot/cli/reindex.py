@@ -22,7 +22,7 @@ def rebuild_indexes(
             workspace.store.derive_again()
         workspace.index.rebuild()
     embedded = embed_waiting(workspace)
-    threads = sum(map(sum, workspace.store.counts().values()))
+    threads = workspace.store.size()
     if as_json:
         print_json({"threads": threads, "embedded": embedded})
     else:

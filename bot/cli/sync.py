@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.cli.failures import status_of
 from bot.cli.output import JsonFlag, fail, print_json, progress
-from index.errors import NotFoundError, SeenitError
+from index.errors import SeenitError
 
 if TYPE_CHECKING:
     from bot.github.sync import SyncSummary
@@ -49,7 +50,7 @@ def sync_repos(
     with _filling_vectors(workspace):
         for outcome in _take_turns(workspace, names, ends_at):
             if isinstance(outcome, SeenitError):
-                status = fail(str(outcome), 3 if isinstance(outcome, NotFoundError) else 1)
+                status = fail(str(outcome), status_of(outcome))
             elif as_json:
                 print_json(outcome)
             else:

@@ -49,7 +49,7 @@ def similar_section(issues: Sequence[Similar], result: Triage, projects: Project
     for issue in issues:
         cited = link(short_name(issue.ref, projects), issue.url)
         opening = "Likely the same bug as" if issue.verdict == "likely" else "Possibly related to"
-        fixed = any(fix.via == issue.url and fix.is_settled for fix in result.fixes)
+        fixed = result.is_fixed(issue)
         state = f"{issue.state}, fixed" if fixed and issue.state == "closed" else issue.state
         parts = [f"**{opening} {cited}** ({state}).", _capitalized("; ".join(issue.matches))]
         if issue.differs:

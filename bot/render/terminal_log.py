@@ -8,6 +8,7 @@ from rich.text import Text
 from bot.render.figures import counted
 from bot.render.terminal import Screen, columns, plain, spaced
 from index.logs.model import Failure, Frame, Reading
+from index.logs.names import base_name
 
 _USUAL_FRAMES, _MOST_FRAMES = 5, 200
 
@@ -69,5 +70,5 @@ def _marked(function: str, shared: Collection[str]) -> tuple[Text, Text]:
 def _remark(frame: Frame) -> str:
     if frame.skipped:
         return f"(skipped: {frame.skipped})"
-    known = ", ".join(filter(None, [frame.path.rpartition("/")[2], frame.project]))
+    known = ", ".join(filter(None, [base_name(frame.path), frame.project]))
     return known and f"({known})"

@@ -12,7 +12,7 @@ from index.search.terms import token_terms, tokens_of, unpacked
 
 _LEAST_RARITY = 0.4
 _MOST_WORDS = 4
-_MESSAGE_NOUNS = {"assertion": "assertion", "unreachable": "unreachable", "panic": "panic"}
+_KINDS_THAT_ARE_NOUNS = ("assertion", "unreachable", "panic")
 
 
 class RareWords:
@@ -37,7 +37,7 @@ class RareWords:
 def matches(report: Profile, candidate: Profile, agreement: Agreement, words: RareWords) -> Iterator[str]:
     ours = agreement.ours
     if ours and agreement.same_message:
-        noun = _MESSAGE_NOUNS.get(ours.kind, "error")
+        noun = ours.kind if ours.kind in _KINDS_THAT_ARE_NOUNS else "error"
         yield f"same {noun} {quoted(ours.remark or ours.message)}" + (f" in {quoted(ours.file)}" if ours.file else "")
     if agreement.same_place or (agreement.shared_callers and agreement.same_message and not agreement.other_caller):
         callers = agreement.shared_callers[:2]

@@ -86,3 +86,6 @@ class Triage(Struct, frozen=True, kw_only=True):
     workaround: Quote | None = None
     comment: str | None = None
     reading: Reading | None = None  # None in JSON, unless asked for
+
+    def is_fixed(self, issue: Similar) -> bool:
+        return any(fix.via == issue.url and fix.is_settled for fix in self.fixes)

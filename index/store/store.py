@@ -125,6 +125,9 @@ class Store:
         with self.engine.connect() as connection:
             return {repo: (issues, pulls) for repo, issues, pulls in connection.execute(query.group_by(threads.c.repo))}
 
+    def size(self) -> int:
+        return sum(map(sum, self.counts().values()))
+
     def heads(self, refs: Collection[Ref]) -> dict[Ref, Thread]:
         """Stored threads without their comments. A commit stands for the pull request that was merged as it."""
         asked = {ref: self._canonical(ref) for ref in refs}
