@@ -51,8 +51,6 @@ def _database_problem(error: Exception) -> str | None:
         make_url(os.environ.get("SEENIT_DATABASE_URL") or "sqlite://")
     except (ArgumentError, ValueError):
         return "SEENIT_DATABASE_URL is not a database address. Write it as postgresql://USER:PASSWORD@HOST/NAME."
-    if isinstance(error, ModuleNotFoundError) and error.name == "psycopg":
-        return "PostgreSQL needs its driver: pip install 'psycopg[binary]'"
     if not isinstance(error, DBAPIError):
         return None
     cause = _first_line(error.orig)  # the error's own text quotes the statement, and with it people's reports
