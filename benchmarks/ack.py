@@ -14,6 +14,8 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from itertools import cycle
 from pathlib import Path
 
@@ -25,7 +27,7 @@ from bot.workspace import Workspace
 from index.threads.dumps import read_dump
 from index.threads.model import Thread
 from tests.builders import REPO
-from tests.servers import Server, eventually
+from tests.servers import Server, eventually, webhook_headers
 from tests.standin.server import StandIn
 from tests.tracker import Tracker, write_config
 
@@ -33,15 +35,16 @@ _SYNCED = "acme/upstream"
 _COPIES = 10  # enough for the sync to outlast the deliveries
 
 
-def send(home, url, events, rate):
+def send(port, events, rate):
     """Latency counts from when each delivery was due, so that a stall cannot hide by holding back the sender."""
-    client = Server(home, None)
-    client.http.base_url = url
+    bodies = [json.dumps(event.payload).encode() for event in events]
     start = time.monotonic() + 0.5
 
     def deliver(at):
         time.sleep(max(0, start + at / rate - time.monotonic()))
-        status = client.deliver(events[at]).status_code
+        with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:  # far lighter than a shared pool
+            connection.request("POST", "/webhook", bodies[at], webhook_headers(bodies[at], events[at].name))
+            status = connection.getresponse().status
         return status, time.monotonic() - (start + at / rate)
 
     with ThreadPoolExecutor(rate) as pool:
@@ -66,7 +69,7 @@ def measure(folder, threads, rate, seconds, drain):
         store = workspace.store
         before = eventually(lambda: sum(store.counts().get(_SYNCED, ())))
         with multiprocessing.get_context("spawn").Pool(1) as sender:  # clear of the stand-in's hold on this process
-            answers = sender.apply(send, (home, server.url, events, rate))
+            answers = sender.apply(send, (server.port, events, rate))
         load, synced = os.getloadavg()[0], sum(store.counts()[_SYNCED]) - before
         server.kill()  # what was acknowledged must be on disk
         if drain:

@@ -61,9 +61,7 @@ class Server:
         return self._log.read_text()
 
     def post(self, body, event="issues", delivery=None, **headers):
-        signature = "sha256=" + hmac.new(SECRET.encode(), body, "sha256").hexdigest()
-        usual = {"X-GitHub-Event": event, "X-GitHub-Delivery": delivery or str(uuid.uuid4())}
-        return self.http.post("/webhook", content=body, headers=usual | {"X-Hub-Signature-256": signature} | headers)
+        return self.http.post("/webhook", content=body, headers=webhook_headers(body, event, delivery) | headers)
 
     def deliver(self, event, delivery=None):
         return self.post(json.dumps(event.payload).encode(), event.name, delivery)
@@ -123,6 +121,14 @@ class Postgres:
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", f"{self._folder}/data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+def webhook_headers(body, event, delivery=None):
+    return {
+        "X-GitHub-Event": event,
+        "X-GitHub-Delivery": delivery or str(uuid.uuid4()),
+        "X-Hub-Signature-256": "sha256=" + hmac.new(SECRET.encode(), body, "sha256").hexdigest(),
+    }
 
 
 def eventually(condition, seconds=90, explain=lambda: ""):

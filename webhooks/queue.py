@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
@@ -17,6 +18,7 @@ from bot.render.text import one_line
 from bot.workspace import Workspace
 from index.errors import BadInputError, SeenitError
 from webhooks.batches import Batcher
+from webhooks.bursts import Bursts
 from webhooks.metrics import Metrics
 
 VERSION = "1"  # of the workflows' arguments; while it stays, a new release finishes an old one's work
@@ -40,6 +42,7 @@ class DeliveryQueue:
         self._is_handling = False
         self._batcher = Batcher(self._store)
         self._enqueued: set[tuple[str, float]] = set()
+        self.bursts = Bursts()
         self.has_arrivals = threading.Event()
 
         @DBOS.workflow(name="deliver", max_recovery_attempts=_MOST_CRASHES)
@@ -54,6 +57,7 @@ class DeliveryQueue:
 
     async def accept(self, delivery: Delivery) -> bool:
         """Returns once it is on disk. False for a repeat."""
+        self.bursts.note_arrival(time.monotonic())
         return delivery.id in await self._batcher.add(delivery)
 
     def enqueue_arrivals(self) -> None:
@@ -97,6 +101,7 @@ class DeliveryQueue:
         """If it must be tried again: the delay, and the new counts."""
         self._is_handling = True
         try:
+            self.bursts.wait_out()
             return self._handle(key, failures, waits)
         except OUTAGES as error:
             _log.warning("Delivery %s waits: %s", key, one_line(str(error), 300))

@@ -38,7 +38,7 @@ class Replica:
             self._repeating(self.queue.enqueue_arrivals, self.queue.has_arrivals, 1),
             self._repeating(self._write_due, self._may_be_due, 1),
             self._repeating(self._adopt_orphans, self._stopping, _BEAT_SECONDS),
-            self._repeating(workspace.index.snapshot, self._stopping, 2),  # spares the next request the catching up
+            self._repeating(self._refresh_indexes, self._stopping, 2),
         ]
         self._schedule = Schedule(workspace, metrics, self.queue, self._stopping)
 
@@ -86,6 +86,11 @@ class Replica:
                 wake.wait(seconds)
 
         return threading.Thread(target=repeat, name=work.__name__, daemon=True)
+
+    def _refresh_indexes(self) -> None:
+        """Spares the next request the catching up with other processes' writes."""
+        self.queue.bursts.wait_out()
+        self._workspace.index.snapshot()
 
     def _write_due(self) -> None:
         self._may_be_due.clear()
