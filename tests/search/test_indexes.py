@@ -18,7 +18,7 @@ from tests.builders import comment, issue
 
 THREADS = [
     issue(1, "Register allocator runs out of registers", "It stops in greedyAssignInterval."),
-    issue(2, "Documentation lacks a dark theme", "The site is hard to read at night."),
+    issue(2, "Documentation lacks a dark theme", "White pages glare after sunset."),
     issue(3, "Linker drops a weak symbol", "Only with section garbage collection."),
 ]
 
