@@ -4,7 +4,6 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from bot.render.comment import render_comment
 from bot.triage import pin_check
 from bot.triage.model import Fix
 from bot.triage.pins import add_pins
@@ -220,8 +219,7 @@ def test_a_comment_says_that_the_fix_needs_a_bump(world, connected):
     connected.index.fill_vectors()
     report = Report(repo=IREE, title="Tiling asserts", body=crash_log())
     result = triage(connected, report)
-    result = replace(result, fixes=add_pins(connected, report, result.fixes))
-    assert "not in IREE's LLVM pin" in render_comment(result, connected.projects)
+    assert "not in IREE's LLVM pin" in result.comment
 
 
 def test_stored_bumps_answer_without_credentials(github, offline):
