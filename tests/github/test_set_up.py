@@ -2,7 +2,6 @@ import html
 import json
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import httpx
@@ -11,6 +10,7 @@ import pytest
 from bot.github.manifest import app_manifest
 from bot.settings import CREDENTIALS_FILE, read_config, read_settings
 from tests.builders import REPO, issue
+from tests.servers import SEENIT
 from tests.standin.routes.auth import PERMISSIONS, install
 
 
@@ -54,7 +54,7 @@ def test_the_manifest_flow(github, run, app_key):
     created = {"id": 7, "pem": app_key, "webhook_secret": "hush", "html_url": f"{github.url}/apps/seenit-test"}
     github.extras["manifest codes"]["the-code"] = created
     arguments = ["init", REPO, "--url", "https://seenit.example.org/", "--org", "acme", "--no-browser"]
-    command = [sys.executable, "-c", "from bot.cli import main; main()", *arguments]
+    command = [*SEENIT, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             page = httpx.get(process.stderr.readline().split()[-1]).text

@@ -1,7 +1,6 @@
 import gzip
 import signal
 import subprocess
-import sys
 from datetime import timedelta
 from itertools import islice
 
@@ -18,6 +17,7 @@ from index.threads.dumps import read_dump
 from index.threads.model import Correction, Record
 from index.threads.refs import Ref, thread_ref
 from tests.builders import REPO, comment, day, issue, pull
+from tests.servers import SEENIT
 from tests.standin.dumps import as_dumped, disturb
 from tests.standin.server import Response, refusal
 from tests.standin.world import now, stamp
@@ -291,7 +291,7 @@ def test_the_command_says_what_to_do_about_a_token(run, monkeypatch, token, advi
 def test_the_command_is_searchable_midway_and_resumes_after_a_signal(github, connected, run, stop):
     github.add(*map(issue, range(1, 60)), issue(60, "The quokka pass crashes"))
     github.fail(refusal(429, "Wait", retry_after=50), when=lambda request: request.json["variables"].get("after"))
-    command = [sys.executable, "-c", "from bot.cli import main; main()", "sync", REPO]
+    command = [*SEENIT, "sync", REPO]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert any("Ctrl-C is safe" in line for line in process.stderr)
