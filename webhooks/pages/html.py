@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from bot.render import answers
 from bot.render.comment import FOOTER, fixes_section, short_name
-from bot.render.figures import counted, percent
+from bot.render.figures import counted, percent, utc_time
 from bot.render.text import one_line, printable
 from index.threads.refs import parse_ref
 
@@ -75,4 +75,4 @@ _TEMPLATES.filters |= {
     function.__name__: function
     for function in (markdown, clause, web_url, ago, counted, percent, one_line, short_name, printable, parse_ref)
 }
-_TEMPLATES.filters |= {"number": "{:,}".format, "day": "{:%Y-%m-%d}".format}
+_TEMPLATES.filters |= {"number": "{:,}".format, "utc_time": utc_time, "day": "{:%Y-%m-%d}".format}
