@@ -1,16 +1,15 @@
 """A GraphQL node as a Thread. Apart from its timeline, a node is nearly what `gh --json` prints."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from msgspec.structs import replace
 
 from index.threads.fields import time_of
 from index.threads.github_json import Json, read_thread
-from index.threads.model import Record, Thread
+from index.threads.model import Record, RecordKind, Thread
 from index.threads.refs import parse_ref
 
-_Sighting = tuple[Literal["closed_by", "closes", "duplicate_of", "mentioned_by"], Json | None, str | None]
+_Sighting = tuple[RecordKind, Json | None, str | None]
 
 
 def read_node(node: Json) -> Thread:

@@ -5,11 +5,10 @@ from collections import Counter
 from msgspec import Struct
 
 from index.links.groups import joined
+from index.links.model import SURE_BASES
 from index.links.resolve import resolve_links
 from index.store.store import Store
 from index.threads.refs import Ref
-
-_SURE = ("correction", "record", "stated")
 
 
 class Outcomes(Struct):
@@ -24,7 +23,7 @@ def read_outcomes(store: Store) -> Outcomes:
     fixes: dict[Ref, set[Ref]] = {}
     for ref in filed_at:
         for link in resolve_links(ref, store):
-            if link.direction == "subject" and link.basis in _SURE:
+            if link.direction == "subject" and link.basis in SURE_BASES:
                 if link.role == "duplicate" and link.ref in filed_at:
                     pairs.append((ref, link.ref))
                 elif link.role == "fix" and link.state != "reverted":

@@ -13,6 +13,7 @@ Basis = Literal["correction", "record", "stated", "guessed", "withdrawn"]  # str
 State = Literal["merged", "open", "draft", "closed", "reverted", "unknown"]
 
 BASES: tuple[Basis, ...] = get_args(Basis)
+SURE_BASES: tuple[Basis, ...] = ("correction", "record", "stated")
 CHANGES: tuple[Role, ...] = ("fix", "workaround", "culprit", "bump")  # roles that only a change can have
 EVENTS: tuple[Role, ...] = ("revert", "reland")
 

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from index.threads.refs import Ref, thread_ref
 
+RecordKind = Literal["closed_by", "closes", "duplicate_of", "mentioned_by"]
+
 
 class Comment(Struct, frozen=True, omit_defaults=True, kw_only=True):
     id: str  # GitHub's numeric id where the source has one
@@ -21,7 +23,7 @@ class Comment(Struct, frozen=True, omit_defaults=True, kw_only=True):
 class Record(Struct, frozen=True, omit_defaults=True):
     """A link that GitHub itself recorded. `at` is unknown in dumps."""
 
-    kind: Literal["closed_by", "closes", "duplicate_of", "mentioned_by"]
+    kind: RecordKind
     target: Ref
     at: datetime | None = None
 
