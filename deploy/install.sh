@@ -40,4 +40,5 @@ pip_install --constraint "$root/requirements.lock" "$@"
 
 # Bytecode makes the first command as quick as the rest. What only the model's export imports is most of the code,
 # and runs once. Some libraries ship templates that are not valid Python, so errors here mean nothing.
-"$venv/bin/python" -m compileall -qq -j 0 -x '/site-packages/(torch|transformers|sympy|sklearn|.*/tests)/' "$venv/lib" || true
+"$venv/bin/python" -m compileall -qq -j 0 -x '/site-packages/(torch|transformers|sympy|sklearn|.*/tests)/' \
+    "$venv/lib" "$root/bot" "$root/index" "$root/webhooks" || true

@@ -18,7 +18,7 @@ def seen_headline(result: Triage) -> Headline:
     if any(issue.verdict == "likely" for issue in result.similar):
         return Headline(question, "Yes, most likely", "likely")
     if any(issue.same_crash for issue in result.similar):
-        return Headline(question, "The same crash, though perhaps from another cause", "related")
+        return Headline(question, "The same failure, though perhaps from another cause", "related")
     if any(issue.verdict == "related" for issue in result.similar):
         return Headline(question, "Perhaps", "related")
     return Headline(question, "Nothing is close", "weak")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.render.text import code, link, sentence
 from bot.triage.model import MOST_CITED, Fix, Similar, Triage
 from index.projects.catalog import Projects
-from index.threads.refs import Ref, shortened
+from index.threads.refs import Ref, parse_ref, shortened
 
 FOOTER = "<sub>Automated. Wrong? Reply `/seenit wrong`.</sub>"
 _STATES = {
@@ -26,17 +26,19 @@ def render_comment(result: Triage, projects: Projects) -> str | None:
         return None
     sections = [
         similar_section(issues, result, projects),
-        fixes_section(fixes, projects),
+        fixes_section(fixes, projects, say_whose=len(issues) > 1),
         workaround_section(result) if issues else "",
     ]
-    owner = owner_section(result, projects)
+    owner = owner_section(result, projects) if _owner_is_news(result) else ""
     sections.insert(0 if result.owner.not_upstream else len(sections), owner)
     return "\n\n".join([*filter(None, sections), FOOTER])
 
 
 def worth_citing(similar: Sequence[Similar]) -> list[Similar]:
-    telling = (issue for issue in similar if issue.verdict == "likely" or issue.same_crash)
-    return [issue for issue in telling if issue.citable][:MOST_CITED]
+    """The likely duplicates; failing those, the best report of the same failure."""
+    citable = [issue for issue in similar if issue.citable]
+    likely = [issue for issue in citable if issue.verdict == "likely"]
+    return likely[:MOST_CITED] or [issue for issue in citable if issue.same_crash][:1]
 
 
 def short_name(ref: Ref, projects: Projects) -> str:
@@ -58,14 +60,15 @@ def similar_section(issues: Sequence[Similar], result: Triage, projects: Project
             parts.append(
                 f"That report was traced to {link(short_name(issue.original.ref, projects), issue.original.url)}."
             )
-        if fixed and issue.closed_before and not paragraphs:
+        lacks_fix = any(fix.via == issue.url and fix.in_pin is False for fix in result.fixes)
+        if fixed and issue.closed_before and not (paragraphs or lacks_fix):
             parts.append("As it was fixed before this report, this suggests an old build or a regression.")
         paragraphs.append(" ".join(parts))
     return "\n\n".join(paragraphs)
 
 
-def fixes_section(fixes: Sequence[Fix], projects: Projects) -> str:
-    return "\n".join(_fix_line(fix, projects) for fix in fixes)
+def fixes_section(fixes: Sequence[Fix], projects: Projects, *, say_whose: bool = True) -> str:
+    return "\n".join(_fix_line(fix, projects, say_whose) for fix in fixes)
 
 
 def workaround_section(result: Triage) -> str:
@@ -99,26 +102,41 @@ def owner_section(result: Triage, projects: Projects) -> str:
     return " ".join(filter(None, parts))
 
 
+def _owner_is_news(result: Triage) -> bool:
+    """A project need not be told that a failure in its own code is its own."""
+    owner = result.owner
+    obvious = owner.repo == result.repo and owner.failed_in in (None, owner.repo)
+    return not obvious or owner.component_is_sure or bool(owner.team) or owner.evidence.startswith("a maintainer")
+
+
 def _worth_naming(result: Triage, issues: Sequence[Similar]) -> list[Fix]:
-    """The changes that belong to a cited issue, one for each role; failing those, one confident inference."""
-    cited = {None, *(issue.url for issue in issues)}
+    """The changes of the first cited issue that has any, one for each role; failing a fix, one confident inference."""
+    having_changes = {fix.via for fix in result.fixes}
+    cited = {None, next((issue.url for issue in issues if issue.url in having_changes), None)}
     named: dict[str, Fix] = {}
     for fix in result.fixes:
-        if fix.basis != "inferred" and fix.via in cited and fix.verdict != "weak":
+        # What caused a merely related bug says nothing about this one.
+        is_sure_enough = fix.verdict == "likely" or (fix.verdict == "related" and fix.role != "culprit")
+        if fix.basis != "inferred" and fix.via in cited and is_sure_enough:
             named.setdefault(fix.role, fix)
     inferred = [fix for fix in result.fixes if fix.basis == "inferred" and fix.verdict == "likely"]
     own_news = issues or any(fix.basis == "correction" for fix in named.values())
     return [*(named.values() if own_news else ()), *(inferred[:1] if "fix" not in named else ())]
 
 
-def _fix_line(fix: Fix, projects: Projects) -> str:
-    label = {"fix": "Fix" if fix.is_settled else "Proposed fix", "culprit": "Suspected cause", "bump": "Update"}.get(
-        fix.role, fix.role.capitalize()
-    )
-    if fix.basis == "inferred" or (fix.role == "fix" and fix.verdict != "likely"):
-        label = "Related update" if fix.role == "bump" else f"Possible {fix.role}"
-    state = _STATES[fix.state]
-    parts = [f"- **{label}:** {link(short_name(fix.ref, projects), fix.url)}{', ' * bool(state)}{state}."]
+def _fix_label(fix: Fix) -> str:
+    if fix.basis == "inferred" or (fix.role == "fix" and (fix.verdict != "likely" or fix.basis == "guessed")):
+        return "Related update" if fix.role == "bump" else f"Possible {fix.role}"
+    if fix.role == "fix":
+        return "Fix" if fix.is_settled else "Named as the fix" if fix.is_named_fix else "Proposed fix"
+    return {"culprit": "Suspected cause", "bump": "Update"}.get(fix.role, fix.role.capitalize())
+
+
+def _fix_line(fix: Fix, projects: Projects, say_whose: bool) -> str:
+    issue = parse_ref(fix.via or "") if say_whose else None
+    whose = f"for {link(short_name(issue, projects), fix.via or '')}" if issue else ""
+    change = ", ".join(filter(None, [link(short_name(fix.ref, projects), fix.url), _STATES[fix.state], whose]))
+    parts = [f"- **{_fix_label(fix)}:** {change}."]
     if fix.basis == "inferred":
         parts.append(f"Inferred: {sentence(fix.evidence)}.")
     return " ".join(filter(None, [*parts, _pin_sentences(fix)]))

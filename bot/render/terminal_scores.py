@@ -44,6 +44,7 @@ def print_review(screen: Screen, review: Review) -> None:
     if scores.distinct:
         own_fix = f"of {counted(scores.distinct, 'issue')} with a fix of their own were called likely duplicates"
         rows.append((f"{scores.false_alarms_by_default:.1%}", own_fix))
+        rows.append((f"{review.comments_on_distinct / scores.distinct:.1%}", "of those got a comment of any kind"))
     nothing = plain("The tracker records no duplicates or fixes for these issues, so there is nothing to score.")
     screen.say(columns((plain(share, "bold"), plain(text)) for share, text in rows) if rows else nothing, indent=2)
 

@@ -29,6 +29,7 @@ class Review(Struct, frozen=True):
 
     issues: int
     comments: int
+    comments_on_distinct: int  # of any kind, as one about the same crash that was fixed before
     scores: Scores
     latest: tuple[Said, ...]
 
@@ -45,7 +46,7 @@ def replay(
 def review(workspace: Workspace, since: datetime | None, advance: Callable[[int], None]) -> Review:
     """Score the replay by the duplicates that the tracker records, and keep the latest comments to read."""
     outcomes = read_outcomes(workspace.store)
-    answers, issues, comments = [], 0, 0
+    answers, issues, commented = [], 0, set()
     latest: dict[str, list[Said]] = {"right": [], "wrong": [], "unconfirmed": []}
     for issue, result in replay(workspace, since, advance):
         originals = outcomes.originals.get(issue.ref, set())
@@ -55,8 +56,15 @@ def review(workspace: Workspace, since: datetime | None, advance: Callable[[int]
         if result.comment:
             outcome = "right" if answer.rank == 1 else "wrong" if is_known and answer.likely else "unconfirmed"
             latest[outcome] = [*latest[outcome], Said(issue.url, issue.title, outcome, result.comment)][-_MOST_SHOWN:]
-        issues, comments = issues + 1, comments + bool(result.comment)
-    return Review(issues, comments, scores_of(answers), tuple(said for own in latest.values() for said in own))
+            commented.add(issue.ref)
+        issues += 1
+    return Review(
+        issues,
+        len(commented),
+        len(commented & outcomes.distinct),
+        scores_of(answers),
+        tuple(said for own in latest.values() for said in own),
+    )
 
 
 def judge_answer(similar: Sequence[Similar], originals: set[Ref]) -> Judged:

@@ -15,7 +15,7 @@ _MOST_LATER_COMMENTS = 5
 def fix_finding(workspace: Workspace, issue: Thread, result: Triage) -> Finding | None:
     upstreams = workspace.projects.upstreams_of(issue.repo)
     for fix in result.fixes:
-        if fix.verdict != "likely" or not (fix.is_settled or (fix.role == "fix" and fix.state == "merged")):
+        if fix.verdict != "likely" or not (fix.is_named_fix or (fix.role == "fix" and fix.state == "merged")):
             continue
         if fix.ref.repo in upstreams:  # whether it came before the report is for the pin to say
             return _finding(_BY_PIN[fix.in_pin], issue, fix, result)

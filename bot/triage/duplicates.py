@@ -53,7 +53,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
     signals = comparison.signals
     scores = duplicate_probabilities(ranker, signals)
     order = np.argsort(-scores, kind="stable").tolist()
-    same_crashes = [at for at in order if agreements[at].same_specific_crash][:MOST_CITED]  # these stay, however old
+    same_crashes = [at for at in order if agreements[at].same_specific_failure][:MOST_CITED]  # these stay, however old
     kept = list(dict.fromkeys(same_crashes + order))[:MOST_RESULTS]
     words = RareWords(pool, case.own_words)
     similar = []
@@ -61,11 +61,13 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
         other, agreement = pool.candidates[at], agreements[at]
         created_at = datetime.fromtimestamp(other.created_at or 0, UTC)
         verdict = verdict_of(scores[at], ranker)
+        verdict = "related" if verdict == "weak" and at in same_crashes else verdict
+        chain = _chain(case, other.ref) if signals["is_copy"][at] and verdict != "weak" else []
         similar.append(
             Similar(
                 url=other.url,
                 score=float(f"{scores[at]:.5g}"),
-                verdict="related" if verdict == "weak" and at in same_crashes else verdict,
+                verdict=verdict,
                 ref=other.ref,
                 title=other.title,
                 state=other.state,
@@ -73,10 +75,11 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
                 matches=tuple(matches(pool.report, other, agreement, words)),
                 differs=tuple(differences(pool.report, other, agreement)),
                 shared_callers=agreement.shared_callers,
-                same_crash=agreement.same_specific_crash,
+                same_crash=agreement.same_specific_failure,
                 closed_before=bool(signals["closed"][at]),
-                citable=_is_citable(case, other.ref, created_at),
-                original=_original(case, other.ref) if signals["is_copy"][at] and verdict != "weak" else None,
+                citable=_is_citable(case, other.ref, created_at)
+                and not {link.ref for link in chain} & case.already_linked,
+                original=chain[-1] if chain and _is_earlier(case, chain[-1].ref) else None,
             )
         )
     return _corrected(case, similar)
@@ -90,17 +93,23 @@ def _is_citable(case: Case, ref: Ref, created_at: datetime | None) -> bool:
     return not is_later and ref not in case.already_linked
 
 
-def _original(case: Case, ref: Ref) -> KnownLink | None:
-    """The end of an issue's chain of duplicates, unless that leads back or to what may not be offered."""
-    chain: dict[Ref, KnownLink | None] = {ref: None}
+def _is_earlier(case: Case, ref: Ref) -> bool:
+    head = case.heads([ref]).get(ref)
+    return _is_citable(case, ref, head.created_at if head else None)
+
+
+def _chain(case: Case, ref: Ref) -> list[KnownLink]:
+    """The issue that this one was called a duplicate of, that one's original, and so on."""
+    chain: list[KnownLink] = []
+    seen = {ref}
     while len(chain) < _LONGEST_CHAIN:
         onward = (link for link in resolve_links(ref, case) if link.role == "duplicate" and link.direction == "subject")
-        link = next((link for link in onward if link.basis != "guessed" and link.ref not in chain), None)
+        link = next((link for link in onward if link.basis != "guessed" and link.ref not in seen), None)
         if link is None:
             break
-        ref, chain[link.ref] = link.ref, link
-    head = case.heads([ref]).get(ref)
-    return chain[ref] if _is_citable(case, ref, head.created_at if head else None) else None
+        chain.append(link)
+        seen.add(ref := link.ref)
+    return chain
 
 
 def _corrected(case: Case, similar: Sequence[Similar]) -> list[Similar]:

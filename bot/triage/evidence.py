@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from bot.render.text import quoted
+from index.logs.messages import MISSING
+from index.logs.model import Signature
 from index.ranking.crashes import Agreement
 from index.search.candidates import Pool
 from index.search.profile import Profile
 from index.search.terms import token_terms, tokens_of, unpacked
 
+NO_SHARED_WORDS = "a similar description"
 _LEAST_RARITY = 0.4
 _MOST_WORDS = 4
 _KINDS_THAT_ARE_NOUNS = ("assertion", "unreachable", "panic")
@@ -31,14 +34,14 @@ class RareWords:
     def shared_with(self, candidate: Profile) -> str:
         theirs = set(unpacked(candidate.text.everything).tolist())
         shared = [self._spelled[term] for term in self._terms.tolist() if term in theirs][:_MOST_WORDS]
-        return f"both mention {', '.join(quoted(word, 50) for word in shared)}" if shared else "a similar description"
+        return f"both mention {', '.join(quoted(word, 50) for word in shared)}" if shared else NO_SHARED_WORDS
 
 
 def matches(report: Profile, candidate: Profile, agreement: Agreement, words: RareWords) -> Iterator[str]:
     ours = agreement.ours
     if ours and agreement.same_message:
         noun = ours.kind if ours.kind in _KINDS_THAT_ARE_NOUNS else "error"
-        yield f"same {noun} {quoted(ours.remark or ours.message)}" + (f" in {quoted(ours.file)}" if ours.file else "")
+        yield f"same {noun} {_failure_name(ours)}" + (f" in {quoted(ours.file)}" if ours.file else "")
     if agreement.same_place or (agreement.shared_callers and agreement.same_message and not agreement.other_caller):
         callers = agreement.shared_callers[:2]
         yield f"same caller{'s' * (len(callers) > 1)} {' and '.join(map(quoted, callers))}"
@@ -55,8 +58,8 @@ def matches(report: Profile, candidate: Profile, agreement: Agreement, words: Ra
 def differences(report: Profile, candidate: Profile, agreement: Agreement) -> Iterator[str]:
     ours, theirs = agreement.ours, agreement.theirs
     if ours and theirs:
-        if agreement.other_message:
-            yield f"it fails with {quoted(theirs.remark or theirs.message)}"
+        if theirs.message and not agreement.same_message and (ours.message or not agreement.same_place):
+            yield f"it has the error {_failure_name(theirs)}"
         elif ours.is_crash and theirs.is_crash and ours.message and not theirs.message:
             yield "it crashes without a message"
         if agreement.other_caller and not agreement.other_message:
@@ -72,6 +75,13 @@ def differences(report: Profile, candidate: Profile, agreement: Agreement) -> It
         yield f"it was reported on {candidate.platform}"
     if report.target and candidate.target and report.target != candidate.target:
         yield f"it targets {quoted(candidate.target)}"
+
+
+def _failure_name(signature: Signature) -> str:
+    """Compilers word a missing symbol in many ways, so its signature is not what any of them printed."""
+    if signature.is_build_error and signature.message.startswith(MISSING):
+        return f"about the missing {quoted(signature.message.removeprefix(MISSING))}"
+    return quoted(signature.remark or signature.message)
 
 
 def _same_reproducer(report: Profile, candidate: Profile) -> bool:

@@ -1,6 +1,7 @@
 """Is there a fix? Stated ones come from the report and its duplicates; the rest are inferred."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from bot.render.text import quoted
 from bot.triage.case import Case
 from bot.triage.inferred_fixes import infer_fixes
-from bot.triage.model import MOST_CITED, MOST_RESULTS, Fix, Similar
+from bot.triage.model import MOST_CITED, MOST_RESULTS, Fix, Similar, Verdict
 from bot.triage.report import report_of
 from bot.workspace import Workspace
 from index.links.chain import follow_links
@@ -17,6 +18,7 @@ from index.links.resolve import resolve_links
 from index.ranking.signals import meaning_signals
 from index.threads.model import Thread
 
+_VERDICTS = get_args(Verdict)
 _TRUST = {"correction": 1.0, "record": 0.99, "stated": 0.97, "guessed": 0.8}
 # A reporter wants what removes the bug first, then what avoids it, and last what caused it.
 _ROLE_WORTH = {"fix": 1.0, "bump": 0.78, "workaround": 0.75, "culprit": 0.7}
@@ -32,7 +34,10 @@ def find_fixes(case: Case, similar: Sequence[Similar]) -> list[Fix]:
         is_surer = guess and guess.basis == "inferred" and guess.role == stated.role and guess.score > stated.score
         if stated.verdict == "likely" or not is_surer:
             best[stated.url] = stated
-    ranked = sorted(best.values(), key=lambda fix: (fix.basis == "inferred" or fix.verdict != "likely", -fix.score))
+    ranked = sorted(
+        best.values(),
+        key=lambda fix: (_VERDICTS.index(fix.verdict), fix.basis == "inferred" and fix.verdict != "weak", -fix.score),
+    )
     return ranked[:MOST_RESULTS]
 
 
@@ -78,5 +83,6 @@ def _as_fix(link: KnownLink, issue: Similar | None) -> Iterator[Fix]:
         basis=link.basis,
         evidence=quoted(link.sentence, 300) if link.sentence else "",
         source_url=link.source_url,
+        issue_closed=issue is not None and issue.state != "open",
         via=issue.url if issue else None,
     )

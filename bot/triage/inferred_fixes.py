@@ -6,13 +6,15 @@ import numpy as np
 
 from bot.render.text import quoted
 from bot.triage.case import Case
-from bot.triage.evidence import RareWords
+from bot.triage.evidence import NO_SHARED_WORDS, RareWords
 from bot.triage.model import MOST_RESULTS, Fix, verdict_of
 from index.links.pulls import names_of, pull_role, pull_state
 from index.ranking.fixes import failing_files, fix_signals
 from index.search.candidates import Pool
 from index.search.profile import Profile
 from index.search.terms import is_identifier, token_terms, unpacked
+
+_MOST_NAMING = 3
 
 
 def infer_fixes(case: Case) -> Iterator[Fix]:
@@ -34,12 +36,15 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
             evidence = _evidence(case, pull, words)
             if at in symbols and role == "bump" and state == "merged":
                 score = ranker.likely_at + (1 - ranker.likely_at) * score
-                evidence = f"it deals with {quoted(symbols[at])}, which this build lacks"
+                evidence = f"it deals with {quoted(symbols[at])}, so check that you build with the pinned upstream"
             verdict = verdict_of(score, ranker)
+            can_help = (
+                _can_reach(case, pull.repo) and state not in ("closed", "reverted") and evidence != NO_SHARED_WORDS
+            )
             yield Fix(
                 url=pull.url,
                 score=float(f"{score:.5g}"),
-                verdict="related" if verdict == "likely" and not _can_reach(case, pull.repo) else verdict,
+                verdict="related" if verdict == "likely" and not can_help else verdict,
                 role=role,
                 state=state,
                 ref=pull.ref,
@@ -60,12 +65,12 @@ def _missing_symbols(case: Case, pool: Pool) -> dict[int, str]:
     """For each of the project's own pull requests that names a symbol which the report's build lacks, that symbol."""
     names = (failure.symbol.rpartition("::")[2] for failure in case.reading.failures[:5])
     symbols = {terms[0]: name for name in names if is_identifier(name) and (terms := token_terms(name))}
-    return {
-        at: symbol
-        for term, symbol in symbols.items()
-        for at, pull in enumerate(pool.candidates)
-        if case.report.repo in (None, pull.repo) and term in unpacked(pull.text.everything)
-    }
+    found: dict[int, str] = {}
+    for term, symbol in symbols.items():
+        naming = [at for at, pull in enumerate(pool.candidates) if term in unpacked(pull.text.everything)]
+        if len(naming) <= _MOST_NAMING:  # one that many speak of is in everyday use, and was not removed
+            found |= {at: symbol for at in naming if case.report.repo in (None, pool.candidates[at].repo)}
+    return found
 
 
 def _evidence(case: Case, pull: Profile, words: RareWords) -> str:

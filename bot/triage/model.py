@@ -36,7 +36,7 @@ class Similar(Struct, frozen=True, kw_only=True):
     matches: tuple[str, ...]
     differs: tuple[str, ...]
     shared_callers: tuple[str, ...] = ()
-    same_crash: bool = False  # the same specific failure through the same caller
+    same_crash: bool = False  # the same specific failure; for a crash, through the same caller
     closed_before: bool = False  # before this report was filed
     citable: bool = True  # not if it is later than the report, or the author already linked it
     original: KnownLink | None = None  # the end of its chain of duplicates
@@ -69,12 +69,18 @@ class Fix(Struct, frozen=True, kw_only=True):
     source_url: str = ""  # where it was stated
     via: str | None = None  # the URL of the similar issue that it belongs to
     pin: Pin | None = None
+    issue_closed: bool = False  # the issue that it was named for
+
+    @property
+    def is_named_fix(self) -> bool:
+        """Someone said that it is the fix, and it is not known to be unmerged or undone."""
+        said = self.basis in ("correction", "record", "stated")
+        return self.role == "fix" and said and self.state in ("merged", "unknown")
 
     @property
     def is_settled(self) -> bool:
-        """Whether it may be called the fix: someone said so, and it is not known to be unmerged or undone."""
-        said = self.basis in ("correction", "record", "stated") or (self.basis == "guessed" and self.state == "merged")
-        return self.role == "fix" and said and self.state in ("merged", "unknown")
+        """Whether the bug may be called fixed by it. One that is not stored may yet be unmerged."""
+        return self.is_named_fix and (self.state == "merged" or self.issue_closed)
 
 
 class Triage(Struct, frozen=True, kw_only=True):

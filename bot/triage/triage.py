@@ -36,7 +36,7 @@ def triage(workspace: Workspace, report: Report, *, hidden: Collection[str] = ()
 
 
 def _owner(case: Case, fixes: Sequence[Fix]) -> Owner:
-    settled = (fix for fix in fixes if fix.is_settled and fix.verdict == "likely")
+    settled = (fix for fix in fixes if fix.is_named_fix and fix.verdict == "likely")
     named = [said.owner for said in case.report.corrections if said.kind == "owner"]
     return decide_owner(
         case.reading,

@@ -3,6 +3,7 @@
 from index.logs.names import base_name, caller_key, function_name, without_brackets
 from index.logs.rulebook import mapping, regex
 
+MISSING = "missing "
 MAX_NORMALISED = 240
 MIN_SYMBOL = 6  # a shorter missing name is from someone's test program, not from an API
 
@@ -93,4 +94,4 @@ def missing_symbol(kind: str, message: str, path: str) -> str:
 
 def missing_message(symbol: str) -> str:
     """The same for every compiler's and linker's wording."""
-    return f"missing {caller_key(base_name(symbol))}"
+    return MISSING + caller_key(base_name(symbol))

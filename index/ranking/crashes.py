@@ -11,7 +11,9 @@ from index.search.terms import signature_term
 _DEPTH_WEIGHTS = [1 / (1 + depth / 2) ** 1.5 for depth in range(64)]
 _NEAR = 3  # frames, allowing for inlining
 _FURTHEST_RUN = 6
-_SPECIFIC = 0.45
+_SPECIFIC, _SPECIFIC_ERROR, _NEXT_TO_NOTHING = 0.45, 0.7, 0.05
+# Other diagnostics are about the user's own mistake, and many bugs print the same ones.
+_KINDS_THAT_NAME_A_CAUSE = frozenset({"legalization", "verifier", "status", "compile", "link"})
 _GENERIC_SHARE = 0.35
 _WORD = re.compile(r"\w{2,}")
 
@@ -51,19 +53,32 @@ class Agreement(NamedTuple):
             return False
         if self.same_message:
             return self.same_place or not (self.ours.generic or self.theirs.generic)
-        return self.same_place and not self.other_caller and len(self.shared_callers) >= _NEAR
+        one_is_mute = not (self.ours.message and self.theirs.message)
+        return one_is_mute and self.same_place and not self.other_caller and len(self.shared_callers) >= _NEAR
 
     @property
-    def same_specific_crash(self) -> bool:
-        """The same, and in a way that few other crashes share."""
+    def same_specific_failure(self) -> bool:
+        """The same crash, or the same error about one op or symbol, in a way that few other failures share."""
+        if self.ours and self.ours.kind in _KINDS_THAT_NAME_A_CAUSE:
+            return self.same_message and self.same_op >= 0 and self.message >= _SPECIFIC_ERROR
         return self.same_crash and max(self.message, self.path) >= _SPECIFIC
+
+    @property
+    def another_failure(self) -> bool:
+        """About another op, or a crash against an error that has nothing of it."""
+        other_kind = self.ours is not None and self.theirs is not None and self.ours.is_crash != self.theirs.is_crash
+        return self.same_op < 0 or (other_kind and self.strength < _NEXT_TO_NOTHING)
+
+    @property
+    def only_generic(self) -> bool:
+        return self.ours is not None and self.ours.generic and self.same_message and not self.shared_callers
 
 
 def best_agreement(ours: Sequence[Signature], theirs: Sequence[Signature], rarity: Mapping[int, float]) -> Agreement:
     """Of all pairs, the one that says most. Where a report has a crash, the diagnostics before it say little."""
     crashes = [signature for signature in ours if signature.is_crash and (signature.message or signature.callers)]
     pairs = (_agreement(our, their, rarity) for our in (crashes or ours)[:3] for their in theirs)
-    return max(pairs, key=lambda pair: pair.strength, default=Agreement())
+    return max(pairs, key=lambda pair: (pair.strength, pair.same_crash), default=Agreement())
 
 
 def _agreement(ours: Signature, theirs: Signature, rarity: Mapping[int, float]) -> Agreement:

@@ -28,6 +28,7 @@ def duplicate_signals(
     )
     signals["setting_words"] = overlap.coverage(["setting"], ["setting", *ANYWHERE])
     signals["repost"] = column(_is_repost(report, other) for other in pool.candidates)
+    signals["report_terms"] = np.full(len(agreements), float(len(pool.terms)))
     signals["comments"] = np.log1p(column(other.comment_count for other in pool.candidates))
     signals["same_author"] = column(bool(report.author) and other.author == report.author for other in pool.candidates)
     signals["author_knows_crash"] = np.full(len(agreements), (signals["same_crash"] * signals["same_author"]).max())
@@ -68,6 +69,8 @@ def _crash_signals(pool: Pool, agreements: Sequence[Agreement]) -> Signals:
         "signature_parts": _shared_signature_parts(pool),
         "same_crash": column(pair.same_crash for pair in agreements),
         "parts_ways": column(pair.parts_ways for pair in agreements),
+        "another_failure": column(pair.another_failure for pair in agreements),
+        "only_generic": column(pair.only_generic for pair in agreements),
         "other_caller": column(pair.other_caller for pair in agreements),
         "same_pass": column(pair.same_pass for pair in agreements),
         "same_op": column(pair.same_op for pair in agreements),

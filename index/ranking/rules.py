@@ -9,19 +9,24 @@ from index.ranking.signals import Signals
 
 _JUST_BELOW = 0.99
 _SAME_REPRODUCER, _SAME_STORY = 0.8, 0.88
+_ALIKE_TEXT, _LEAST_TERMS = 0.6, 4
 _SPECIFIC_MESSAGE, _SAME_PATH = 0.6, 0.5
 
 
 def duplicate_probabilities(ranker: Ranker, signals: Signals) -> Column:
     probabilities = ranker.probabilities(signals)
-    # The same assertion through another caller or pass is another bug.
-    ceiling = np.where(signals["parts_ways"], ranker.likely_at * _JUST_BELOW, 1)
+    ceiling = np.where(_in_doubt(signals), ranker.likely_at * _JUST_BELOW, 1)
     probabilities = np.minimum(probabilities, ceiling * (_JUST_BELOW + (1 - _JUST_BELOW) * probabilities))
-    if (unmistakable := np.flatnonzero(_unmistakable(signals, probabilities))).size:
-        best = unmistakable[probabilities[unmistakable].argmax()]
-        if probabilities[best] < ranker.likely_at:
-            probabilities[best] = ranker.likely_at + (1 - _JUST_BELOW) * probabilities[best]
-    return probabilities
+    raised = _unmistakable(signals, probabilities) & (probabilities < ranker.likely_at)
+    return np.where(raised, ranker.likely_at + (1 - _JUST_BELOW) * probabilities, probabilities)
+
+
+def _in_doubt(signals: Signals) -> NDArray[np.bool_]:
+    """The logs disagree, or agree only on an assertion that many bugs reach, or the report says next to nothing."""
+    unsupported = (signals["reproducer"] < _ALIKE_TEXT) & (signals["phrases"] < _ALIKE_TEXT)
+    disagree = signals["parts_ways"] + signals["another_failure"] + signals["only_generic"] * unsupported > 0
+    doubted: NDArray[np.bool_] = disagree | (signals["report_terms"] < _LEAST_TERMS)
+    return doubted
 
 
 def _unmistakable(signals: Signals, probabilities: Column) -> NDArray[np.bool_]:
@@ -35,6 +40,6 @@ def _unmistakable(signals: Signals, probabilities: Column) -> NDArray[np.bool_]:
         may_still_occur = (signals["settled"] == 0) | (signals["upstream"] > 0)
         telling = specific & same_way & may_still_occur
     else:
-        telling = (specific | same_way) & (probabilities == probabilities.max())
+        telling = (specific | same_way) & (signals["group"] == signals["group"][probabilities.argmax()])
     found: NDArray[np.bool_] = (signals["repost"] > 0) | (same_crash & (same_input | telling))
     return found

@@ -23,7 +23,7 @@ TRACKERS = ("llvm/llvm-project", "iree-org/iree", "onnx/onnx-mlir", "tenstorrent
 def shown_commands():
     blocks = (block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
     lines = (re.search(r"(?:^|\| |^[A-Z_]+=\S+ |/bin/)seenit ([^>]*)", line) for block in blocks for line in block.splitlines())
-    return list(dict.fromkeys(tuple(shlex.split(line[1], comments=True)) for line in lines if line))
+    return list(dict.fromkeys(tuple(shlex.split(line[1].partition(" #")[0])) for line in lines if line))
 
 
 @pytest.fixture

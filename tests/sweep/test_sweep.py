@@ -107,10 +107,12 @@ def test_the_kept_result_loses_what_was_closed_or_deleted_since(workspace, backl
     result = swept(workspace, backlog)
     assert last_sweep(workspace, REPO) == result and is_current(workspace, result)
     workspace.store.change(thread_ref(REPO, 6), lambda thread: replace(thread, state="closed"))
-    workspace.store.delete(thread_ref(REPO, 2))
+    workspace.store.change(thread_ref(REPO, 2), lambda thread: replace(thread, state="closed"))
     kept = last_sweep(workspace, REPO)
     assert (numbers(kept, "duplicates"), numbers(kept, "fixed")) == ([[1, 3]], [])
     assert not is_current(workspace, kept)
+    workspace.store.delete(thread_ref(REPO, 3))
+    assert last_sweep(workspace, REPO) is None  # it held that thread's title
 
 
 def test_markdown_keeps_titles_as_text(workspace):

@@ -117,3 +117,29 @@ def test_a_maintainers_word_outranks_the_ranker(workspace):
     said = Correction(kind="duplicate", by="maintainer", at=day(31), target=OTHERS[0].ref)
     result = ask(workspace, [ORIGINAL, *OTHERS], corrections=(said,))
     assert (result.similar[0].ref, result.similar[0].score) == (OTHERS[0].ref, 1)
+
+
+def legalization(op):
+    return f"model.mlir:4:8: error: failed to legalize operation '{op}'"
+
+
+@pytest.mark.parametrize("created_at", [None, day(30)])
+def test_a_diagnostic_is_cited_only_for_the_same_op(workspace, created_at):
+    threads = [issue(1, "My model does not compile", legalization("acme.gather")), *OTHERS]
+    assert "issues/1)" in ask(workspace, threads, legalization("acme.gather"), created_at=created_at).comment
+    assert ask(workspace, threads, legalization("acme.pool"), threads[0].title, created_at=created_at).comment is None
+
+
+def test_a_crash_is_no_duplicate_of_an_error_in_the_same_story(workspace):
+    story = "Compiling the speech model from the zoo with the default flags for the server CPU fails every time.\n\n"
+    threads = [issue(1, "The speech model fails", story + crash_log()), *OTHERS]
+    assert ask(workspace, threads, story + legalization("acme.gather"), threads[0].title).comment is None
+
+
+def test_two_empty_reports_are_not_duplicates(workspace):
+    assert ask(workspace, [issue(29, "Bug"), *OTHERS], "", "Bug").comment is None
+
+
+def test_a_copy_of_what_the_author_linked_is_not_offered(workspace):
+    copy = issue(2, "Tiling aborts", crash_log(), comments=(comment(3, "Duplicate of #1"),))
+    assert ask(workspace, [ORIGINAL, copy], f"Maybe like #1.\n{crash_log()}").comment is None
