@@ -1,14 +1,18 @@
 """seenit against the usual recipe, both timed in one run on real LLVM reports that no store has seen.
 
-python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit]
+python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,commands,replay,calibrate]
 """
 
 import json
+import math
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
+import uuid
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -25,6 +29,9 @@ from bot.workspace import Workspace
 from index.threads.github_json import read_thread, ref_of
 from index.threads.records import read_records
 from tests.servers import API_TOKEN, SEENIT, Server
+from tests.standin.server import StandIn
+from tests.standin.world import TOKEN
+from tests.tracker import Bot, Tracker
 
 SIZES = (2_000, 20_000, 200_000)
 REPORTS, COLD_RUNS = 200, 7
@@ -105,6 +112,43 @@ class Bench:
             workspace.index.snapshot()
             compare(f"store and index one thread, {size:,} threads", median(times))
 
+    def time_commands(self):
+        """Each is heard, answered and posted to the stand-in."""
+        for size in SIZES[:2]:
+            github = StandIn()
+            github.fail(404, path="/graphql", times=math.inf)
+            tracker, repo = Tracker(github), f"bench/{uuid.uuid4().hex}"
+            settings = Settings(home=self.copy_of_home(size), github_url=github.url, github_token=TOKEN)
+            bot = Bot(replace(settings, writes_per_minute=10_000), {repo: "auto"})
+            opened = [
+                tracker.open(at, report["title"], report["body"], repo=repo)
+                for at, report in enumerate(self.reports[:15], 1)
+            ]
+            compare(
+                f"a new issue, to its comment, {size:,} threads", median(timed(bot.serve, event) for event in opened)
+            )
+            for command in ("", "similar", "owner", "fixes", "search crash in the loop vectorizer", "why", "help"):
+                said = [tracker.say(at, f"user{at}", f"/seenit {command}", repo=repo) for at in range(1, 16)]
+                compare(f"/seenit {command[:7]}, {size:,} threads", median(timed(bot.serve, event) for event in said))
+            github.close()
+
+    def time_replay(self):
+        for size in SIZES[:2]:
+            home = self.home(size)
+            dates = sorted(Workspace(Settings(home=home)).store.issue_dates().values())
+            since = datetime.fromtimestamp(dates[-100], UTC).isoformat()
+            compare(
+                f"replay the last 100 issues, {size:,} threads",
+                run([*SEENIT, "replay", "--since", since, "--json"], home),
+            )
+
+    def time_calibrate(self):
+        for size in SIZES[:2]:
+            compare(f"calibrate, {size:,} threads", run([*SEENIT, "calibrate"], self.copy_of_home(size)))
+
+    def copy_of_home(self, size):
+        return shutil.copytree(self.home(size), self.scratch / uuid.uuid4().hex)
+
 
 def add(workspace, thread):
     workspace.store.save([thread])
@@ -128,7 +172,7 @@ def timed(function, *arguments, **keywords):
 
 
 def run(command, home="", stdin=""):
-    environment = os.environ | {"SEENIT_HOME": str(home)}
+    environment = os.environ | {"SEENIT_HOME": str(home), "GITHUB_TOKEN": "", "GH_TOKEN": ""}
     return timed(subprocess.run, command, env=environment, input=stdin.encode(), capture_output=True, check=True)
 
 
@@ -138,7 +182,7 @@ def compare(job, ours, theirs=None, note=""):
 
 
 def main():
-    sets, arguments = command_line(__doc__, only="import,cold,api,help,edit")
+    sets, arguments = command_line(__doc__, only="import,cold,api,help,edit,commands,replay,calibrate")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
     print(f"| Job | seenit | Recipe | Faster by | |\n{'|---' * 5}|")
     with TemporaryDirectory() as scratch:

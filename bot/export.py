@@ -81,11 +81,19 @@ def _lines(store: Store, advance: Callable[[int], None]) -> Iterator[_Line]:
     yield _End()
 
 
-def import_dumps(store: Store, paths: Sequence[Path], advance: Callable[[int], None]) -> ImportSummary:
-    """Import any mix of exports and GitHub's dumps."""
+def import_dumps(
+    store: Store, paths: Sequence[Path], advance: Callable[[int], None], start_embedding: Callable[[], None]
+) -> ImportSummary:
+    """Import any mix of exports and GitHub's dumps. An export brings its own vectors, after its threads."""
+
+    def stored(count: int) -> None:
+        advance(count)
+        if count and not restorer.met_export:
+            start_embedding()
+
     with TemporaryFile() as vectors:  # they wait here until their threads are stored
         restorer = _Restorer(store, vectors)
-        summary = import_files(store, paths, advance, restorer.read)
+        summary = import_files(store, paths, stored, restorer.read)
         vectors.seek(0)
         for page in batches(msgspec.json.decode(line, type=Vector) for line in vectors):
             restore_vectors(store, page)
@@ -104,10 +112,12 @@ class _Restorer:
         self._store, self._vectors, self._log = store, vectors, ActionLog(store.engine)
         self.cursors: list[_Fact] = []
         self.unfinished = 0
+        self.met_export = False
 
     def read(self, item: Json) -> Thread | LooseComment | None:
         if "seenit" not in item:
             return read_item(item)
+        self.met_export = True
         try:
             line = msgspec.convert(item, _Start | _Fact | _ActionLine | _ThreadLine | _VectorLine | _End)
             if isinstance(line, _Fact):

@@ -14,13 +14,14 @@ def import_files(
     as_json: JsonFlag = False,
 ) -> None:
     """Read issues, pull requests and comments from gh's or the REST API's JSON, or from an export."""
+    from bot.background_embedding import embedding_meanwhile
     from bot.export import import_dumps
     from bot.render.figures import counted
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    with progress("Reading") as advance:
-        summary = import_dumps(workspace.store, files, advance)
+    with progress("Reading") as advance, embedding_meanwhile(workspace) as start_embedding:
+        summary = import_dumps(workspace.store, files, advance, start_embedding)
     for fault in summary.faults:
         fail(fault, 2)
     if unnamed := summary.skipped - len(summary.faults):

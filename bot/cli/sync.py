@@ -1,8 +1,6 @@
 import math
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,7 +17,6 @@ app = typer.Typer()
 
 _FIRST_TURN = 60  # seconds
 _LOG_EVERY = 30  # seconds between progress lines, where there is no terminal to draw a bar on
-_VECTORS_AT_ONCE = 64
 
 
 @app.command("sync", epilog="Example: seenit sync iree-org/iree llvm/torch-mlir")
@@ -33,6 +30,7 @@ def sync_repos(
     as_json: JsonFlag = False,
 ) -> None:
     """Fetch issues and pull requests from GitHub: newest first, resumable, and later only the changes."""
+    from bot.background_embedding import embedding_meanwhile
     from bot.github.client import connect
     from bot.github.sync import repos_to_sync
     from bot.triage.report import checked_repo
@@ -47,7 +45,8 @@ def sync_repos(
         sync_states(workspace.store.engine).remove(name)
     ends_at = time.monotonic() + (math.inf if minutes is None else 60 * minutes)
     status = 0
-    with _filling_vectors(workspace):
+    with embedding_meanwhile(workspace) as start_embedding:
+        start_embedding()
         for outcome in _take_turns(workspace, names, ends_at):
             if isinstance(outcome, SeenitError):
                 status = fail(str(outcome), status_of(outcome))
@@ -115,26 +114,6 @@ def _sync_visibly(workspace: "Workspace", repo: str, seconds: float) -> "SyncSum
 
     with bar:
         return sync_repo(workspace, repo, seconds=seconds, wait=wait, report=report)
-
-
-@contextmanager
-def _filling_vectors(workspace: "Workspace") -> Iterator[None]:
-    """Embed the newest threads while the sync waits for GitHub."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    stop, index = threading.Event(), workspace.index
-
-    def fill() -> None:
-        while not stop.wait(0 if index.fill_vectors(_VECTORS_AT_ONCE) else 0.5):
-            pass
-
-    with ThreadPoolExecutor(1) as pool:
-        filling = pool.submit(fill)
-        try:
-            yield
-        finally:
-            stop.set()
-        filling.result()
 
 
 def _sentence(summary: "SyncSummary") -> str:

@@ -66,7 +66,7 @@ def test_an_export_moves_everything_and_twice_changes_nothing(seenit, lived_in, 
 def test_vectors_move_too(lived_in, seenit, tmp_path):
     seenit("export", "all.jsonl")
     moved = Workspace(replace(lived_in.settings, home=tmp_path / "new"))
-    import_dumps(moved.store, [Path("all.jsonl")], lambda _: None)
+    import_dumps(moved.store, [Path("all.jsonl")], lambda _: None, lambda: None)
     assert len(list(moved.store.threads())) == 4 and moved.index.unembedded() == []
 
 

@@ -39,7 +39,7 @@ def test_it_opens_whole_and_answers(workspace, release, kept_as):
         workspace.settings.home.mkdir()
         (workspace.settings.home / "seenit.db").write_bytes(gzip.decompress((STORES / f"{release}.db.gz").read_bytes()))
     else:
-        assert not import_dumps(workspace.store, [export], lambda _: None).skipped
+        assert not import_dumps(workspace.store, [export], lambda _: None, lambda: None).skipped
 
     now = records(export_lines(workspace.store, lambda _: None))
     then = records(gzip.decompress(export.read_bytes()).splitlines())
