@@ -17,7 +17,7 @@ from bot.github.comments import thumbs_on
 from bot.github.errors import UnavailableError
 from bot.workspace import Workspace
 from index.links.chain import follow_links
-from index.links.model import KnownLink
+from index.links.model import SURE_BASES, KnownLink
 from index.links.resolve import resolve_links
 from index.store.store import Store
 from index.threads.model import Thread
@@ -27,7 +27,6 @@ Grade = Literal["hit", "false_alarm", "unknown"]
 
 _REACTIONS_WITHIN = 30 * DAY
 _MOST_POLLED = 200
-_SURE = ("correction", "record", "stated")
 
 
 class Graded(Struct, frozen=True, kw_only=True):
@@ -125,5 +124,5 @@ def _links_of(ref: Ref, store: Store) -> list[KnownLink]:
 
 
 def _settles(link: KnownLink, thread: Thread) -> bool:
-    is_final = link.basis == "correction" or (thread.state == "closed" and link.basis in _SURE)
+    is_final = link.basis == "correction" or (thread.state == "closed" and link.basis in SURE_BASES)
     return is_final and link.direction == "subject" and link.role in ("duplicate", "fix")

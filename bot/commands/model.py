@@ -14,7 +14,7 @@ from bot.triage.report import report_of
 from bot.triage.triage import triage
 from bot.workspace import Workspace
 from index.links.mentions import mentioned_refs
-from index.threads.model import Comment, Correction, Thread
+from index.threads.model import Comment, Correction, CorrectionKind, Thread
 from index.threads.refs import Ref, parse_ref
 
 
@@ -42,13 +42,7 @@ class Request:
     def by_maintainer(self) -> bool:
         return is_maintainer(connect(self.workspace.settings), self.thread.repo, self.comment.author)
 
-    def correction(
-        self,
-        kind: Literal["duplicate", "fixed-by", "owner", "wrong", "stop"],
-        *,
-        target: Ref | None = None,
-        owner: str | None = None,
-    ) -> Correction:
+    def correction(self, kind: CorrectionKind, *, target: Ref | None = None, owner: str | None = None) -> Correction:
         said = self.comment
         return Correction(kind=kind, by=said.author, at=said.created_at, target=target, owner=owner, comment_id=said.id)
 

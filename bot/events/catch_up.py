@@ -17,6 +17,7 @@ from bot.events.sightings import is_recent
 from bot.github.fetch import attach_logs
 from bot.triage.privacy import hidden_repos
 from bot.workspace import Workspace
+from index.batches import batches
 from index.store.derived import read_clock
 from index.store.facts import Facts
 from index.store.moves import current_name
@@ -78,8 +79,7 @@ def tidy_log(workspace: Workspace) -> None:
         withdraw_mentions(workspace, f"/{repo}/", except_in=repo)
     actions = log.in_state("draft", "due", "posted", "rejected", "failed")
     named = sorted({ref for action in actions for ref in (action.thread, *action.claims.similar)})
-    for start in range(0, len(named), _PAGE):
-        page = named[start : start + _PAGE]
+    for page in batches(named, _PAGE):
         for gone in set(page) - store.heads(page).keys():
             forget(workspace, gone)
 

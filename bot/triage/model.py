@@ -9,7 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from bot.triage.owner import Owner
-from index.links.model import KnownLink, State
+from index.links.model import SURE_BASES, KnownLink, State
 from index.links.workarounds import Quote
 from index.logs.model import Reading
 from index.ranking.model import Ranker
@@ -74,7 +74,7 @@ class Fix(Struct, frozen=True, kw_only=True):
     @property
     def is_named_fix(self) -> bool:
         """Someone said that it is the fix, and it is not known to be unmerged or undone."""
-        said = self.basis in ("correction", "record", "stated")
+        said = self.basis in SURE_BASES
         return self.role == "fix" and said and self.state in ("merged", "unknown")
 
     @property

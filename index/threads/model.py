@@ -8,6 +8,7 @@ from msgspec import Struct
 from index.threads.refs import Ref, thread_ref
 
 RecordKind = Literal["closed_by", "closes", "duplicate_of", "mentioned_by"]
+CorrectionKind = Literal["duplicate", "fixed-by", "owner", "wrong", "stop"]
 
 
 class Comment(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -31,7 +32,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
 class Correction(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """What a permitted person told seenit about this thread. It outranks inference."""
 
-    kind: Literal["duplicate", "fixed-by", "owner", "wrong", "stop"]
+    kind: CorrectionKind
     by: str
     at: datetime
     target: Ref | None = None  # for duplicate and fixed-by
