@@ -29,8 +29,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         settings = self._workspace.settings
-        budgets = connect(settings).budgets if settings.has_credentials else {}
-        remaining = {resource: budget.remaining for resource, budget in budgets.items()}
+        remaining = dict(connect(settings).budgets) if settings.has_credentials else {}
         yield _gauges("seenit_github_remaining", "What is left of GitHub's rate limit", "resource", remaining)
         with suppress(DBAPIError):  # the counters matter most when the database is down
             yield from self._from_store()

@@ -13,7 +13,7 @@ from requests.utils import parse_header_links
 
 from bot.github.app import App
 from bot.github.errors import CredentialsError, ForbiddenError, GitHubError
-from bot.github.transport import DEFAULT_TIMEOUT, Budget, Reply, Transport, graphql_data
+from bot.github.transport import DEFAULT_TIMEOUT, Reply, Transport, graphql_data
 from bot.settings import Settings
 from index.errors import BadInputError
 from index.threads.github_json import Json
@@ -33,7 +33,7 @@ class GitHub:
         )
 
     @property
-    def budgets(self) -> dict[str, Budget]:
+    def budgets(self) -> dict[str, int]:
         return self._transport.budgets
 
     @cached_property

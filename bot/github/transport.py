@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from github import Consts
 from github.Requester import Requester
-from msgspec import Struct
 from requests import RequestException
 
 from bot.github import errors
@@ -19,12 +18,6 @@ _LEAST_WAIT = 60  # GitHub's advice when it names no time
 _LOCKED_WORDS = ("is locked", "was archived", "is archived")
 
 
-class Budget(Struct, frozen=True):
-    remaining: int
-    limit: int
-    resets_at: int  # Unix seconds
-
-
 class Reply(NamedTuple):
     headers: dict[str, str]  # names in lower case
     body: Any
@@ -33,7 +26,7 @@ class Reply(NamedTuple):
 class Transport:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
-        self.budgets: dict[str, Budget] = {}  # last seen, by GitHub's resource name: core, graphql
+        self.budgets: dict[str, int] = {}  # what was last seen to remain, by GitHub's resource name: core, graphql
         self._local = threading.local()
 
     @property
@@ -85,9 +78,8 @@ class Transport:
         return by_timeout[timeout]
 
     def _note_budget(self, headers: dict[str, str]) -> None:
-        figures = [headers.get(f"x-ratelimit-{name}", "") for name in ("remaining", "limit", "reset")]
-        if all(map(str.isdigit, figures)):
-            self.budgets[headers.get("x-ratelimit-resource", "core")] = Budget(*map(int, figures))
+        if (remaining := headers.get("x-ratelimit-remaining", "")).isdigit():
+            self.budgets[headers.get("x-ratelimit-resource", "core")] = int(remaining)
 
 
 def graphql_data(reply: Reply, *, allow_missing: bool) -> Json:

@@ -88,7 +88,7 @@ def test_a_spent_budget_waits_for_its_reset(github, client):
     with pytest.raises(errors.RateLimitedError) as raised:
         client.rest(REPO, "GET", ISSUE)
     assert 1500 < raised.value.wait <= 1801
-    assert client.budgets["core"].remaining == 0
+    assert client.budgets["core"] == 0
 
 
 @pytest.mark.parametrize(
