@@ -10,7 +10,7 @@ from tests.builders import REPO, comment, crash_log, day, issue, pull
 
 ORIGINAL = issue(1, "Tiling aborts on a ragged loop", f"A loop of 10 with tiles of 4 stops.\n{crash_log()}")
 OTHERS = [
-    issue(2, "Dark theme for the documentation", "The site is hard to read at night."),
+    issue(2, "Dark theme for the documentation", "White pages glare in an unlit room."),
     issue(3, "Linker drops a weak symbol", crash_log("symbol must be defined", ("resolveWeak", "markLive", "link"))),
 ]
 FIXED = replace(ORIGINAL, state="closed", closed_at=day(5))

@@ -5,7 +5,7 @@ from bot.triage.report import Report
 from bot.triage.triage import triage
 from tests.builders import REPO, comment, crash_log, day, issue, pull
 
-OTHERS = [pull(20, "Add a dark theme to the website"), pull(21, "Speed up the lexer", "Skip whitespace in bulk.")]
+OTHERS = [pull(20, "Rename the release scripts"), pull(21, "Speed up the lexer", "Skip whitespace in bulk.")]
 
 
 def ask(workspace, threads, body=None, title="It stops", **fields):
