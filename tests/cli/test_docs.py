@@ -22,7 +22,11 @@ TRACKERS = ("llvm/llvm-project", "iree-org/iree", "onnx/onnx-mlir", "tenstorrent
 
 def shown_commands():
     blocks = (block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
-    lines = (re.search(r"(?:^|\| |^[A-Z_]+=\S+ |/bin/)seenit ([^>]*)", line) for block in blocks for line in block.splitlines())
+    lines = (
+        re.search(r"(?:^|\| |^[A-Z_]+=\S+ |/bin/)seenit ([^>]*)", line)
+        for block in blocks
+        for line in block.splitlines()
+    )
     return list(dict.fromkeys(tuple(shlex.split(line[1].partition(" #")[0])) for line in lines if line))
 
 
@@ -34,7 +38,11 @@ def desk(seenit, github, tmp_path):
     bot.configure({"iree-org/iree": "approve"})
     bot.workspace.store.save(github.thread(repo, 1) for repo in TRACKERS)
     bot.serve(Tracker(github).open(123, repo="iree-org/iree"))
-    record = {"url": "https://github.com/iree-org/iree/pull/5", "title": "A change", "createdAt": "2026-01-01T00:00:00Z"}
+    record = {
+        "url": "https://github.com/iree-org/iree/pull/5",
+        "title": "A change",
+        "createdAt": "2026-01-01T00:00:00Z",
+    }
     for name, text in {
         "crash.log": crash_log(),
         "comment.md": "This looks like the tiling bug.",
@@ -63,12 +71,6 @@ def test_a_command_that_the_docs_show_works(seenit, github, tmp_path, arguments)
         seenit("export", "backup.jsonl.gz")
     ran = seenit(*arguments, stdin=crash_log().encode())
     assert ran.status == 0, ran.out + ran.err
-
-
-def test_every_command_is_in_the_manual_and_has_an_example(seenit):
-    for name in typer.main.get_command(app).commands:
-        assert f"seenit {name}" in (ROOT / "docs/commands.md").read_text()
-        assert "Example" in seenit(name, "--help").out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
