@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.batches import batches
 from index.store.derived import write_vectors
-from index.store.importing import batches
 
 _LONG_WORD = re.compile(r"\b[A-Za-z]\w{11,40}\b")
 _NOISE = 0.012  # for each dimension; a copy then has a cosine of about 0.97 to its source
