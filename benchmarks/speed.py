@@ -1,6 +1,6 @@
 """seenit against the usual recipe, both timed in one run on real LLVM reports that no store has seen.
 
-python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,commands,replay,calibrate]
+python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,recall,commands,replay,calibrate]
 """
 
 import json
@@ -26,6 +26,7 @@ from benchmarks.corpus import grown_home
 from benchmarks.tracker_sets import command_line
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.search.profiling import profile_of
 from index.threads.github_json import read_thread, ref_of
 from index.threads.records import read_records
 from tests.servers import API_TOKEN, SEENIT, Server
@@ -112,6 +113,20 @@ class Bench:
             workspace.index.snapshot()
             compare(f"store and index one thread, {size:,} threads", median(times))
 
+    def time_recall(self):
+        """Not a time: the share of the exact ten nearest that the vector search keeps."""
+        for size in SIZES[1:]:
+            workspace = Workspace(Settings(home=self.home(size)))
+            snapshot = workspace.index.snapshot()
+            digests, ids = snapshot.vectors[0], snapshot.rows["embedded"].nonzero()[0]
+            queries = workspace.embedder.start(
+                [profile_of(read_thread(report)).views[0] for report in self.reports]
+            ).result()
+            exact = ids[recipe.flat_index(digests.get(ids)).search(queries, 10)[1]]
+            found = [digests.search(query, snapshot.rows["embedded"], 10) for query in queries]
+            kept = np.mean([key in ten for hits, ten in zip(found, exact, strict=True) for key, _ in hits])
+            print(f"| exact top ten kept, {size:,} threads | {kept:.1%} | | | |")
+
     def time_commands(self):
         """Each is heard, answered and posted to the stand-in."""
         for size in SIZES[:2]:
@@ -182,7 +197,7 @@ def compare(job, ours, theirs=None, note=""):
 
 
 def main():
-    sets, arguments = command_line(__doc__, only="import,cold,api,help,edit,commands,replay,calibrate")
+    sets, arguments = command_line(__doc__, only="import,cold,api,help,edit,recall,commands,replay,calibrate")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
     print(f"| Job | seenit | Recipe | Faster by | |\n{'|---' * 5}|")
     with TemporaryDirectory() as scratch:

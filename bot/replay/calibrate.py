@@ -13,6 +13,7 @@ from index.ranking.example import Example
 from index.ranking.fit import recipe_of
 from index.ranking.model import Ranker, shipped_weights
 from index.ranking.scoring import FALSE_ALARM_BUDGET, Scores, judge, scores_of
+from index.whole_file import write_whole
 
 LEAST_OUTCOMES = 80  # of each kind, with an answer and without
 _LATEST_SHARE = 0.25
@@ -37,9 +38,7 @@ def calibrate(workspace: Workspace, advance: Callable[[int], None]) -> list[Tria
         trials.append(trial)
     if any(trial.kept for trial in trials):
         workspace.weights = replace(workspace.weights, rankers=rankers)
-        draft = workspace.weights_path.with_suffix(".draft")
-        draft.write_bytes(msgspec.json.encode(workspace.weights))
-        draft.replace(workspace.weights_path)
+        write_whole(workspace.weights_path, msgspec.json.encode(workspace.weights))
     return trials
 
 

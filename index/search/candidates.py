@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from index.search.embedder import Vectors
+from index.search.embedder import CORES, Vectors
 from index.search.files import Snapshot
 from index.search.index import SearchIndex
 from index.search.profile import Profile
@@ -20,7 +20,8 @@ _MOST_SOUGHT_TERMS = 40
 _MOST_POSTINGS = 60_000  # read by one word search, which so costs the same in a store of any size
 _WORD_DEPTH = 200
 _TITLE_SHARE = 0.4
-_SCANS = ThreadPoolExecutor(thread_name_prefix="scan")  # FAISS frees the interpreter, so both kinds are scanned at once
+# FAISS frees the interpreter. The issues' two tiers are scanned first and at once, and the rest while those are ranked.
+_SCANS = ThreadPoolExecutor(max(CORES, 2), thread_name_prefix="scan")
 
 Mask = NDArray[np.bool_]
 
@@ -69,7 +70,9 @@ class Finder:
             "issue": _issue_tiers(snapshot.rows, issues, report.created_at),
             "pull": _pull_tiers(snapshot.rows, pulls, report.created_at),
         }
-        self._nearest = {kind: _SCANS.submit(self._search_vectors, kind) for kind in self._tiers}
+        self._nearest = {
+            kind: [_SCANS.submit(self._search_vectors, tier) for tier in tiers] for kind, tiers in self._tiers.items()
+        }
         self._rarity: dict[str, NDArray[np.float64]] = {}
         self._found: dict[str, set[int]] = {}
         self._search_words("pull", pulls)
@@ -80,7 +83,7 @@ class Finder:
 
     def pool(self, kind: str) -> Pool:
         """The candidates of one kind, `issue` or `pull`. The report's own thread is never one."""
-        wanted = self._found[kind] | self._nearest[kind].result()
+        wanted = self._found[kind].union(*(scan.result() for scan in self._nearest[kind]))
         self._profiles |= self._index.profiles(wanted - self._profiles.keys())
         profiles = {key: self._profiles[key] for key in wanted & self._profiles.keys()}
         own = (self._report.repo, self._report.number)
@@ -99,14 +102,13 @@ class Finder:
             self._index.embedder.description.unrelated_cosine,
         )
 
-    def _search_vectors(self, kind: str) -> set[int]:
+    def _search_vectors(self, tier: _Tier) -> list[int]:
+        allowed = tier.members & self._snapshot.rows["embedded"]
         digest, title = self._embedding()[0]
-        sought, embedded = digest + _TITLE_SHARE * title, self._snapshot.rows["embedded"]
-        found = (
-            self._snapshot.vectors[0].search(sought, members & embedded, places)
-            for members, places in self._tiers[kind]
-        )
-        return {thread_id for hits in found for thread_id, _ in hits}
+        return [
+            thread_id
+            for thread_id, _ in self._snapshot.vectors[0].search(digest + _TITLE_SHARE * title, allowed, tier.places)
+        ]
 
     def _search_words(self, kind: str, allowed: Mask) -> Terms:
         """Look for the report's rarest words, the title's twice over, and return them."""

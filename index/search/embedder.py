@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from index.batches import batches
 from index.errors import SeenitError
 
 CPU_GRAPH, GPU_GRAPH, TOKENIZER, DESCRIPTION = "int8.onnx", "float.onnx", "tokenizer.json", "model.json"
@@ -25,14 +26,20 @@ MAX_TOKENS = 160
 _EXPORT_VERSION = 1
 _GPU_PROVIDER = "CUDAExecutionProvider"
 _GPU_BATCH = 64
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+_MOST_THREADS_A_TEXT = 4
 
 Vectors = NDArray[np.float32]
 _log = logging.getLogger(__name__)
 
 
 class Description(msgspec.Struct, frozen=True):
-    dimensions: int
-    unrelated_cosine: float  # between unrelated reports; it differs widely between models
+    centre: tuple[float, ...]  # the mean vector of unrelated reports
+    unrelated_cosine: float  # between those; it differs widely between models
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.centre)
 
 
 @cache
@@ -47,24 +54,21 @@ class Embedder:
         self._model = model
         self.key = _model_key(model)  # vectors are stored under it, so those of two models never mix
         self._folder = (cache_folder or user_cache_path("seenit")) / "models" / self.key
-        self._pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
+        self._pool = ThreadPoolExecutor(CORES)
 
     @cached_property
     def description(self) -> Description:
         return msgspec.json.decode(self._exported(DESCRIPTION).read_bytes(), type=Description)
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector for each text."""
-        return self.start(texts).result()
-
     def start(self, texts: Sequence[str]) -> "Embedding":
-        """Begin to embed, and leave the caller's thread free meanwhile."""
+        """Begin to compute a unit vector for each text, and leave the caller's thread free meanwhile."""
         session = self._session
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         # A CPU is fastest on one unpadded text a core, and a text's vector then never depends on its neighbours.
-        batches = list(_longest_first(tokens, _GPU_BATCH if has_gpu() else 1))
-        jobs = [self._pool.submit(_infer, session, [tokens[at] for at in batch]) for batch in batches]
-        return Embedding(batches, jobs, (len(texts), self.description.dimensions))
+        longest_first = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
+        groups = list(batches(longest_first, _GPU_BATCH if has_gpu() else 1))
+        jobs = [self._pool.submit(_infer, session, [tokens[at] for at in group]) for group in groups]
+        return Embedding(groups, jobs, (len(texts), self.description.dimensions))
 
     def preload(self) -> None:
         """Load the model on another core, while this one imports the rest."""
@@ -75,7 +79,8 @@ class Embedder:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = min(CORES, _MOST_THREADS_A_TEXT)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the other cores have work too
         options.log_severity_level = 3
         graph = self._exported(GPU_GRAPH if has_gpu() else CPU_GRAPH)
         providers = [_GPU_PROVIDER] * has_gpu() + ["CPUExecutionProvider"]
@@ -120,8 +125,8 @@ class Embedder:
 class Embedding:
     """Vectors that are being computed."""
 
-    def __init__(self, batches: list[list[int]], jobs: list[Future[Vectors]], shape: tuple[int, int]) -> None:
-        self._work = list(zip(batches, jobs, strict=True))
+    def __init__(self, groups: list[list[int]], jobs: list[Future[Vectors]], shape: tuple[int, int]) -> None:
+        self._work = list(zip(groups, jobs, strict=True))
         self._shape = shape
 
     def result(self) -> Vectors:
@@ -142,11 +147,6 @@ def _model_key(model: str) -> str:
     files = sorted((path.name, path.stat().st_mtime_ns) for path in folder.iterdir()) if folder.is_dir() else []
     digest = hashlib.sha256(repr((model, files, _EXPORT_VERSION, MAX_TOKENS)).encode()).hexdigest()[:10]
     return f"{re.sub(r'[^A-Za-z0-9.]+', '-', folder.name)}-{digest}"
-
-
-def _longest_first(tokens: list[list[int]], size: int) -> Iterator[list[int]]:
-    order = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
-    return (order[start : start + size] for start in range(0, len(order), size))
 
 
 def _infer(session: Future[Any], batch: list[list[int]]) -> Vectors:

@@ -61,7 +61,9 @@ def export_model(name: str, folder: Path) -> None:
     model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER), pretty=False)
     vectors = np.asarray(model.encode(list(_UNRELATED_REPORTS), normalize_embeddings=True))
     cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-    (folder / DESCRIPTION).write_bytes(msgspec.json.encode(Description(vectors.shape[1], float(cosines.mean()))))
+    (folder / DESCRIPTION).write_bytes(
+        msgspec.json.encode(Description(vectors.mean(axis=0).tolist(), float(cosines.mean())))
+    )
     for path in folder.iterdir():
         path.chmod(0o644)  # an image bakes the model in as root and reads it as someone else
 

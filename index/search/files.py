@@ -4,7 +4,7 @@ import logging
 import shutil
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ from index.search.rows import ISSUE, PULL, Rows, read_rows, row_of, write_rows
 from index.search.vectors import VectorIndex
 from index.search.words import Entry, WordIndex, WordReader, entries_of
 from index.store.derived import changes_after, read_clock
+from index.whole_file import write_whole
 
-_FORMAT = 1
+_FORMAT = 2
 _log = logging.getLogger(__name__)
 
 
@@ -39,9 +40,9 @@ class _Manifest(msgspec.Struct, frozen=True):
 
 
 class IndexFiles:
-    def __init__(self, folder: Path, engine: Engine, model: str, dimensions: int) -> None:
+    def __init__(self, folder: Path, engine: Engine, model: str, centre: Sequence[float]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._engine, self._model, self._dimensions = folder, engine, model, dimensions
+        self._folder, self._engine, self._model, self._centre = folder, engine, model, centre
         self._lock = threading.Lock()
         self._opened: tuple[str, WordIndex, tuple[VectorIndex, ...]] | None = None
         self._latest: tuple[tuple[str, int], Snapshot] | None = None
@@ -83,7 +84,7 @@ class IndexFiles:
     def _catch_up(self, manifest: _Manifest, revision: int) -> Snapshot:
         folder = self._folder / manifest.generation
         if not self._opened or self._opened[0] != manifest.generation:
-            views = tuple(VectorIndex(folder / view, self._dimensions) for view in VIEWS)
+            views = tuple(VectorIndex(folder / view, self._centre) for view in VIEWS)
             self._opened = manifest.generation, WordIndex(folder / "words"), views
         _, words, vectors = self._opened
         if manifest.revision < revision:
@@ -91,7 +92,7 @@ class IndexFiles:
             words.write(self._apply(manifest, folder / "rows", vectors))
             self._save(replace(manifest, revision=revision, stamps=self._stamps(manifest)))
         for view in vectors:
-            view.open_new_shards()
+            view.reopen()
         rows = read_rows(folder / "rows")
         issues, pulls = (int(np.count_nonzero(rows["kind"] == kind)) for kind in (ISSUE, PULL))
         return Snapshot(
@@ -102,7 +103,7 @@ class IndexFiles:
         self, manifest: _Manifest, rows_path: Path, vectors: tuple[VectorIndex, ...]
     ) -> Iterator[tuple[int, int, Entry]]:
         """Write the changed rows and vectors, and yield what the word index lacks."""
-        size = 2 * self._dimensions
+        size = 2 * len(self._centre)
         trust_rows = manifest.stamps is not None  # after an interrupted write, rows may be ahead of the words
         for page in changes_after(self._engine, manifest.revision, self._model):
             old_rows = read_rows(rows_path)
@@ -125,6 +126,4 @@ class IndexFiles:
         return {f"{path.parent.name}/{path.name}": (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
 
     def _save(self, manifest: _Manifest) -> None:
-        draft = self._folder / "manifest.draft"
-        draft.write_bytes(msgspec.json.encode(manifest))
-        draft.replace(self._folder / "manifest.json")
+        write_whole(self._folder / "manifest.json", msgspec.json.encode(manifest))

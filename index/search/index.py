@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from index.batches import batches
 from index.search.embedder import Embedder, Vectors
 from index.search.files import IndexFiles, Snapshot
 from index.search.profile import VIEWS, Profile
@@ -21,7 +22,7 @@ class SearchIndex:
         self.store = store
         self.embedder = embedder
         self._vector_source = vector_source or store
-        self._files = IndexFiles(folder / embedder.key, store.engine, embedder.key, embedder.description.dimensions)
+        self._files = IndexFiles(folder / embedder.key, store.engine, embedder.key, embedder.description.centre)
 
     def snapshot(self) -> Snapshot:
         return self._files.snapshot()
@@ -41,8 +42,8 @@ class SearchIndex:
     def fill_vectors(self, most: int | None = None, advance: Callable[[int], None] = lambda _: None) -> int:
         """Embed the newest `most` threads that wait for it, or all of them. Returns how many."""
         waiting = self.unembedded()[:most]
-        for start in range(0, len(waiting), _EMBEDDING_BATCH):
-            profiles = self.profiles(waiting[start : start + _EMBEDDING_BATCH])
+        for batch in batches(waiting, _EMBEDDING_BATCH):
+            profiles = self.profiles(batch)
             vectors = self.start_embedding(list(profiles.values()))().astype("<f2")
             embedded = {
                 key: (profile.digest_key, vector.tobytes())

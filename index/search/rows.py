@@ -1,6 +1,5 @@
 """A few facts about every thread in one memory-mapped table, for filtering without the database."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from index.search.mapped import read_mapped, write_at
 from index.search.profile import Profile
 from index.search.terms import hashed
 from index.search.words import entries_of
@@ -59,20 +59,8 @@ def label_bits(labels: tuple[str, ...]) -> int:
 
 
 def read_rows(path: Path) -> Rows:
-    count = path.stat().st_size // ROW.itemsize if path.exists() else 0
-    return np.asarray(np.memmap(path, ROW, "r", shape=count)) if count else np.zeros(0, ROW)
+    return read_mapped(path, ROW)
 
 
 def write_rows(path: Path, rows: Mapping[int, Rows]) -> None:
-    path.touch()
     write_at(path, {thread_id * ROW.itemsize: row.tobytes() for thread_id, row in rows.items()})
-
-
-def write_at(path: Path, pieces: Mapping[int, bytes]) -> None:
-    """Plain writes, since a full disk would kill a process that wrote through the map."""
-    with path.open("r+b") as file:
-        for offset in sorted(pieces):
-            file.seek(offset)
-            file.write(pieces[offset])
-        file.flush()
-        os.fsync(file.fileno())

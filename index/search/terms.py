@@ -39,7 +39,7 @@ def word_terms(text: str) -> Iterable[int]:
 
 @lru_cache(maxsize=1 << 16)
 def token_terms(token: str) -> tuple[int, ...]:
-    """`mlir::applyPermutation` is found whole (the first term), by each name in it, and by their parts."""
+    """`acme::foldLoops` is found whole (the first term), by each name in it, and by their parts."""
     names = [name for name in _NAME.findall(token[-_MAX_TOKEN:]) if not _NUMBER_OR_HASH.fullmatch(name)]
     if not names:
         return ()

@@ -91,7 +91,7 @@ def scramble(path):
 
 
 @pytest.mark.parametrize("damage", [truncate, scramble, lambda path: path.unlink()], ids=["cut", "scrambled", "gone"])
-@pytest.mark.parametrize("pattern", ["manifest.json", "rows", "*.faiss", "meta.json", "*.term"])
+@pytest.mark.parametrize("pattern", ["manifest.json", "rows", "*.faiss", "sides", "meta.json", "*.term"])
 def test_a_damaged_file_is_rebuilt_without_embedding(filled, embedded, pattern, damage):
     damage(next((filled.settings.home / "indexes").rglob(pattern)))
     fresh = Workspace(filled.settings)
@@ -136,15 +136,19 @@ def test_another_model_gets_vectors_of_its_own(filled):
     assert not np.allclose(*(each.index.snapshot().vectors[0].get([1]) for each in (filled, other)), atol=0.05)
 
 
-def test_vector_search_is_exact_across_shards(tmp_path):
+@pytest.mark.parametrize(("count", "least_kept"), [(1000, 1), (20_000, 0.98)])
+def test_vector_search_finds_the_exact_nearest_across_shards(tmp_path, count, least_kept):
     random = np.random.default_rng(0)
-    ids = random.choice(3 * vectors.SHARD_ROWS, 500, replace=False)
-    stored = random.normal(size=(500, 16)).astype("<f2")
-    index = VectorIndex(tmp_path, 16)
+    ids = random.choice(3 * vectors.SHARD_ROWS, count, replace=False)
+    topics = random.normal(size=(30, 300))
+    stored, queries = ((random.normal(size=(size, 30)) @ topics).astype("<f2") for size in (count, 20))
+    index = VectorIndex(tmp_path, [0.0] * 300)
     index.write({int(key): vector.tobytes() for key, vector in zip(ids, stored, strict=True)})
-    index.open_new_shards()
-    allowed = np.zeros(ids.max() + 1, bool)
-    allowed[ids[::2]] = True
-    query = random.normal(size=16).astype(np.float32)
-    expected = ids[::2][np.argsort(-stored[::2].astype(np.float32) @ query)[:10]]
-    assert [key for key, _ in index.search(query, allowed, 10)] == expected.tolist()
+    index.reopen()
+    allowed = np.isin(np.arange(ids.max() + 1), ids[::2])
+    kept = []
+    for query in queries.astype(np.float32):
+        exact_ten = ids[::2][np.argsort(-stored[::2].astype(np.float32) @ query)[:10]]
+        kept += [key in exact_ten for key, _ in index.search(query, allowed, 10)]
+    assert len(kept) == 200
+    assert np.mean(kept) >= least_kept

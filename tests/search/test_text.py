@@ -46,10 +46,10 @@ def test_the_exported_model_agrees_with_the_original(workspace):
 
     texts = ["Crash in the loop vectorizer", "The linker drops a weak symbol when sections are collected. " * 6]
     original = SentenceTransformer(workspace.config.model).float().encode(texts, normalize_embeddings=True)
-    assert ((workspace.embedder.embed(texts) * original).sum(axis=1) > 0.995).all()
+    assert ((workspace.embedder.start(texts).result() * original).sum(axis=1) > 0.995).all()
 
 
 def test_a_folder_that_holds_no_model_is_refused_clearly(tmp_path):
     workspace = Workspace(Settings(home=tmp_path, cache=tmp_path / "cache", model=str(tmp_path)))
     with pytest.raises(SeenitError, match="Could not prepare the model"):
-        workspace.embedder.embed(["text"])
+        workspace.embedder.start(["text"])
