@@ -13,6 +13,7 @@ from index.search.mapped import read_mapped, write_at
 from index.whole_file import write_whole
 
 SHARD_ROWS = 16_384
+_MOST_COMPARED_WHOLE = 8000
 _LEAST_SHORTLIST, _SHORTLISTED_SHARE = 1500, 0.03
 
 
@@ -47,17 +48,18 @@ class VectorIndex:
         self._sides = read_mapped(self._folder / "sides", self._sides_row)
 
     def search(self, vector: Vectors, allowed: NDArray[np.bool_], most: int) -> list[tuple[int, float]]:
-        """The nearest allowed threads and their cosines. Of many, only those with the most bits in common are compared."""
-        sides = self._sides
-        ids = np.flatnonzero(allowed[: len(sides)])
-        shortlisted = max(_LEAST_SHORTLIST, int(_SHORTLISTED_SHARE * len(ids)))
-        if len(ids) > shortlisted:
-            _use_one_thread()
-            _, best = faiss.knn_hamming(self._sides_of(vector)[None], sides.take(ids, axis=0), shortlisted, "mc")
-            ids = np.sort(ids[best[0]])
-        cosines = self.get(ids) @ vector
-        nearest = np.argsort(-cosines, kind="stable")[:most]
-        return list(zip(ids[nearest].tolist(), cosines[nearest].tolist(), strict=True))
+        """The nearest allowed threads and their cosines."""
+        _use_one_thread()
+        allowed, found = self._shortlisted(vector, allowed), []
+        for number, shard in self._shards.items():
+            first = number * SHARD_ROWS
+            if (wanted := allowed[first : first + SHARD_ROWS]).any():
+                bitmap = np.packbits(wanted, bitorder="little")
+                only_wanted = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bitmap))  # type: ignore[call-arg,arg-type]
+                cosines, rows = shard.search(vector[None], most, params=only_wanted)
+                hits = zip(rows[0].tolist(), cosines[0].tolist(), strict=True)
+                found += [(first + row, cosine) for row, cosine in hits if row >= 0]
+        return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:most]
 
     def get(self, thread_ids: Sequence[int] | NDArray[np.intp]) -> Vectors:
         """A row of zeros stands for a thread that is not embedded yet."""
@@ -68,6 +70,18 @@ class VectorIndex:
             if (own := numbers == number).any():
                 vectors[own] = shard.reconstruct_batch(rows[own])
         return vectors
+
+    def _shortlisted(self, vector: Vectors, allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Of many rows, those with the most bits in common. Reading every vector would be bound by memory."""
+        sides = self._sides
+        ids = np.flatnonzero(allowed[: len(sides)])
+        if len(ids) <= _MOST_COMPARED_WHOLE:
+            return allowed
+        count = max(_LEAST_SHORTLIST, int(_SHORTLISTED_SHARE * len(ids)))
+        _, best = faiss.knn_hamming(self._sides_of(vector)[None], sides.take(ids, axis=0), count, "mc")
+        shortlisted = np.zeros_like(allowed)
+        shortlisted[ids[best[0]]] = True
+        return shortlisted
 
     def _sides_of(self, vector: NDArray[Any]) -> NDArray[np.uint8]:
         bits = np.packbits(vector > self._centre)
