@@ -12,7 +12,7 @@ from index.ranking.model import Ranker
 from index.ranking.scoring import FALSE_ALARM_BUDGET, Judged, judge
 
 _FOLDS = 4
-_BUDGET_USED = 0.7  # later reports differ from past ones, so some of the budget is kept in hand
+_BUDGET_USED = 0.8  # later reports differ from past ones, so some of the budget is kept in hand
 _FIX_PRECISION = 0.9
 _LOWEST_CUT, _HIGHEST_CUT = 0.5, 0.8
 _RELATED_SHARE = 0.3

@@ -21,7 +21,7 @@ from index.search.words import Entry, WordIndex, WordReader, entries_of
 from index.store.derived import changes_after, read_clock
 from index.whole_file import write_whole
 
-_FORMAT = 2
+_FORMAT = 1
 _log = logging.getLogger(__name__)
 
 

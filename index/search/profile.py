@@ -43,7 +43,6 @@ class Profile(Struct, frozen=True, array_like=True, kw_only=True):
     closed_at: float | None = None
     active_at: float | None = None
     comment_count: int = 0
-    participants: bytes = b""
     labels: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     platform: str

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from index.logs.model import Failure, Reading, Signature
 from index.logs.read import read_text
 from index.search.profile import Profile, Text
-from index.search.terms import hashed, packed, phrase_terms, shingle_terms, signature_terms, word_terms
+from index.search.terms import packed, phrase_terms, shingle_terms, signature_terms, word_terms
 from index.threads.model import Thread
 from index.threads.voices import human_comments
 
@@ -44,7 +44,6 @@ def profile_of(thread: Thread) -> Profile:
         closed_at=closed_at.timestamp() if closed_at else None,
         active_at=(comments[-1] if comments else thread).created_at.timestamp(),
         comment_count=len(comments),
-        participants=packed((hashed(comment.author) for comment in comments), 50),
         labels=thread.labels,
     )
 
