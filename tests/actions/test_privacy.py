@@ -74,7 +74,7 @@ def test_what_people_wrote_stays_text(tracker, bot, text):
     log = crash_log(f"tile size must divide the loop bound {text}")
     workaround = comment(1, f"As a workaround, you can pass --no-tiling {text}")
     bot.workspace.store.save([issue(7, f"{text} tiling", log, comments=(workaround,))])
-    bot.serve(tracker.open(2, f"{text} tiling", log))
+    bot.serve(tracker.open(2, f"{text.replace('#1', '#9')} tiling", log))  # or it would have linked the original itself
     for command in ("", "why", f"search tiling {text}", f"duplicate x {text} #8 #9", text):
         bot.serve(tracker.say(2, "curious", f"/seenit {command}"))
     assert len(tracker.said(2)) == 6
