@@ -63,6 +63,10 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
         verdict = verdict_of(scores[at], ranker)
         verdict = "related" if verdict == "weak" and at in same_crashes else verdict
         chain = _chain(case, other.ref) if signals["is_copy"][at] and verdict != "weak" else []
+        twins = (
+            twin for twin in same_crashes if at not in same_crashes and signals["group"][twin] == signals["group"][at]
+        )
+        by_twin = [f"its duplicate `{pool.candidates[twin].ref}` has the same failure" for twin in twins][:1]
         similar.append(
             Similar(
                 url=other.url,
@@ -72,7 +76,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
                 title=other.title,
                 state=other.state,
                 created_at=created_at,
-                matches=tuple(matches(pool.report, other, agreement, words)),
+                matches=(*by_twin, *matches(pool.report, other, agreement, words)),
                 differs=tuple(differences(pool.report, other, agreement)),
                 shared_callers=agreement.shared_callers,
                 same_crash=agreement.same_specific_failure,

@@ -26,6 +26,7 @@ def tracker(telling, count=600, seed=0):
         signals = defaultdict(lambda: np.zeros(12), {name: random.uniform(0, 0.3, 12) for name in sorted(names)})
         right = (np.arange(12) == random.integers(12)) & (number % 3 == 0)
         signals[telling] += 0.5 * right
+        signals["report_terms"] = np.full(12, 50.0)
         signals["group"] = np.arange(12.0)
         yield Example(NAME, issue(number).ref, day(number), bool(right.any()), right, signals)
 

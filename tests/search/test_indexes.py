@@ -102,8 +102,9 @@ def test_a_damaged_file_is_rebuilt_without_embedding(filled, embedded, pattern, 
 
 
 def test_a_write_that_hits_a_full_disk_is_finished_by_the_next(filled, monkeypatch):
-    def full_disk(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def full_disk(_path, pieces):
+        if pieces:
+            raise OSError(errno.ENOSPC, "No space left on device")
 
     filled.store.save([issue(4, "Vectorizer hangs in buildVectorTree")])
     with monkeypatch.context() as patch:

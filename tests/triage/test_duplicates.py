@@ -108,7 +108,9 @@ def test_a_chain_of_duplicates_is_followed_to_the_original_and_its_fix(workspace
         2, "Tiling aborts", crash_log(), state="closed", closed_at=day(3), comments=(comment(3, "Duplicate of #1"),)
     )
     result = ask(workspace, [vague, copy, FIX], created_at=None)
-    assert result.similar[0].original.ref == vague.ref
+    found = {similar.ref: similar for similar in result.similar}
+    assert found[copy.ref].original.ref == vague.ref
+    assert f"its duplicate `{copy.ref}` has the same failure" in found[vague.ref].matches
     assert result.fixes[0].ref == FIX.ref
     assert "issues/1)" in result.comment
 
