@@ -10,11 +10,11 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from bot.replay.examples import About, history_examples
-from bot.replay.timeline import as_filed, open_timeline
+from bot.replay.timeline import open_timeline
 from bot.settings import Settings
 from bot.triage.case import Case
 from bot.triage.duplicates import compare_issues
-from bot.triage.report import read_report
+from bot.triage.report import as_filed, read_report
 from bot.workspace import Workspace
 from index.ranking.example import Example
 from index.store.importing import import_files

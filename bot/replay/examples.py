@@ -8,10 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from bot.replay.outcomes import Outcomes, read_outcomes
-from bot.replay.timeline import Timeline, as_filed, open_timeline
+from bot.replay.timeline import Timeline, open_timeline
 from bot.triage.case import Case
 from bot.triage.duplicates import Comparison, compare_issues
-from bot.triage.report import Report
+from bot.triage.report import Report, as_filed
 from bot.workspace import Workspace
 from index.logs.read import only_logs, read_text
 from index.ranking.example import Example

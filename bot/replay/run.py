@@ -6,8 +6,9 @@ from datetime import datetime
 from msgspec import Struct
 
 from bot.replay.outcomes import read_outcomes
-from bot.replay.timeline import as_filed, open_timeline
+from bot.replay.timeline import open_timeline
 from bot.triage.model import Similar, Triage
+from bot.triage.report import as_filed
 from bot.triage.triage import triage
 from bot.workspace import Workspace
 from index.ranking.scoring import Judged, Scores, scores_of

@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.settings import Settings
-from bot.triage.report import Report
 from bot.workspace import Workspace
 from index.batches import batches
 from index.search.index import SearchIndex
@@ -72,16 +71,3 @@ def _memory_folder(workspace: Workspace) -> Path | None:
     """Replay commits once for every issue, and on a disk would spend most of its time waiting for that."""
     needed = _BASE_BYTES + _BYTES_PER_THREAD * len(workspace.index.snapshot().rows)
     return _MEMORY if os.access(_MEMORY, os.W_OK) and shutil.disk_usage(_MEMORY).free > needed else None
-
-
-def as_filed(thread: Thread) -> Report:
-    """Its title and body, and nothing that came later."""
-    return Report(
-        id=thread.url,
-        repo=thread.repo,
-        title=thread.title,
-        body=thread.body,
-        created_at=thread.created_at,
-        author=thread.author,
-        ref=thread.ref,
-    )

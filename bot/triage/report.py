@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from index.errors import BadInputError
 from index.threads.fields import text_of, time_of
@@ -27,8 +28,8 @@ class Report(Struct, frozen=True, kw_only=True):
     corrections: tuple[Correction, ...] = ()
 
 
-def report_of(thread: Thread) -> Report:
-    own_comments = (comment.body for comment in human_comments(thread) if comment.author == thread.author)
+def as_filed(thread: Thread) -> Report:
+    """Its title and body, and nothing that came later."""
     return Report(
         id=thread.url,
         repo=thread.repo,
@@ -37,9 +38,13 @@ def report_of(thread: Thread) -> Report:
         created_at=thread.created_at,
         author=thread.author,
         ref=thread.ref,
-        additions=(*thread.attachments.values(), *own_comments),
-        corrections=thread.corrections,
     )
+
+
+def report_of(thread: Thread) -> Report:
+    own_comments = (comment.body for comment in human_comments(thread) if comment.author == thread.author)
+    additions = (*thread.attachments.values(), *own_comments)
+    return replace(as_filed(thread), additions=additions, corrections=thread.corrections)
 
 
 def read_report(data: dict[str, Any]) -> Report:

@@ -3,9 +3,9 @@
 import json
 
 from bot.replay.run import judge_answer
-from bot.replay.timeline import as_filed, open_timeline
+from bot.replay.timeline import open_timeline
 from bot.settings import Settings
-from bot.triage.report import read_report
+from bot.triage.report import as_filed, read_report
 from bot.triage.triage import triage
 from bot.workspace import Workspace
 from index.ranking.scoring import scores_of
