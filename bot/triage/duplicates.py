@@ -8,7 +8,7 @@ import numpy as np
 
 from bot.triage.case import Case
 from bot.triage.evidence import RareWords, differences, matches
-from bot.triage.model import MOST_CITED, MOST_RESULTS, Similar, verdict_of
+from bot.triage.model import MOST_CITED, MOST_RESULTS, Similar, rounded, verdict_of
 from index.links.model import KnownLink, Link
 from index.links.resolve import resolve_links
 from index.ranking.crashes import Agreement, best_agreement
@@ -70,7 +70,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
         similar.append(
             Similar(
                 url=other.url,
-                score=float(f"{scores[at]:.5g}"),
+                score=rounded(scores[at]),
                 verdict=verdict,
                 ref=other.ref,
                 title=other.title,
@@ -83,7 +83,7 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
                 closed_before=bool(signals["closed"][at]),
                 citable=_is_citable(case, other.ref, created_at)
                 and not {link.ref for link in chain} & case.already_linked,
-                original=chain[-1] if chain and _is_earlier(case, chain[-1].ref) else None,
+                original=chain[-1] if chain and _is_citable_original(case, chain[-1].ref) else None,
             )
         )
     return _corrected(case, similar)
@@ -97,7 +97,7 @@ def _is_citable(case: Case, ref: Ref, created_at: datetime | None) -> bool:
     return not is_later and ref not in case.already_linked
 
 
-def _is_earlier(case: Case, ref: Ref) -> bool:
+def _is_citable_original(case: Case, ref: Ref) -> bool:
     head = case.heads([ref]).get(ref)
     return _is_citable(case, ref, head.created_at if head else None)
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.render.text import quoted
 from bot.triage.case import Case
 from bot.triage.inferred_fixes import infer_fixes
-from bot.triage.model import MOST_CITED, MOST_RESULTS, Fix, Similar, Verdict
+from bot.triage.model import MOST_CITED, MOST_RESULTS, Fix, Similar, Verdict, rounded
 from bot.triage.report import report_of
 from bot.workspace import Workspace
 from index.links.chain import follow_links
@@ -73,7 +73,7 @@ def _as_fix(link: KnownLink, issue: Similar | None) -> Iterator[Fix]:
     worth = _DEAD_END_WORTH if link.state in ("closed", "reverted") else _ROLE_WORTH[link.role]
     yield Fix(
         url=link.url,
-        score=float(f"{(issue.score if issue else 1) * _TRUST[link.basis] * worth:.5g}"),
+        score=rounded((issue.score if issue else 1) * _TRUST[link.basis] * worth),
         verdict="weak" if link.state == "closed" else issue.verdict if issue else "likely",
         role=link.role,
         state=link.state,

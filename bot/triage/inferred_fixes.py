@@ -7,7 +7,7 @@ import numpy as np
 from bot.render.text import quoted
 from bot.triage.case import Case
 from bot.triage.evidence import NO_SHARED_WORDS, RareWords
-from bot.triage.model import MOST_RESULTS, Fix, verdict_of
+from bot.triage.model import MOST_RESULTS, Fix, rounded, verdict_of
 from index.links.pulls import names_of, pull_role, pull_state
 from index.ranking.fixes import failing_files, fix_signals
 from index.search.candidates import Pool
@@ -43,7 +43,7 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
             )
             yield Fix(
                 url=pull.url,
-                score=float(f"{score:.5g}"),
+                score=rounded(score),
                 verdict="related" if verdict == "likely" and not can_help else verdict,
                 role=role,
                 state=state,

@@ -21,6 +21,11 @@ MOST_RESULTS = 10
 MOST_CITED = 3
 
 
+def rounded(probability: float) -> float:
+    """By significant digits, so that very weak candidates keep their order."""
+    return float(f"{probability:.5g}")
+
+
 def verdict_of(probability: float, ranker: Ranker) -> Verdict:
     return "likely" if probability >= ranker.likely_at else "related" if probability >= ranker.related_at else "weak"
 

@@ -32,7 +32,7 @@ def precedents_in(pool: Pool, repo: str) -> list[Precedent]:
     if not own.any():
         return []
     cosines = np.einsum("vd,cvd->cv", pool.report_vectors, pool.vectors)
-    meanings = (cosines - pool.unrelated_cosine).clip(min=0) / (1 - pool.unrelated_cosine)
+    meanings = pool.scaled(cosines).clip(min=0)
     likeness = meanings @ (_MEANING, _TITLE_MEANING) + _WORDS * Overlap(pool).cosine(OPENING, OPENING)
     weights = own * np.exp((likeness - _ALIKE).clip(max=_MOST_EXPONENT))
     closest = ((pool.candidates[at], float(weights[at])) for at in np.argsort(-weights, kind="stable")[:_MOST])

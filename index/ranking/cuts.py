@@ -29,7 +29,7 @@ def fit_with_cuts(recipe: Recipe, examples: Sequence[Example], start: Ranker | N
             recipe, [example for example, out in zip(examples, held_out, strict=True) if not out], start
         )
         answers += [judge(ranker, example) for example in compress(examples, held_out)]
-    cut = _precise_cut(answers) if examples[0].ranker.endswith("fixes") else _quiet_cut(answers)
+    cut = _precise_cut(answers) if examples[0].seeks_fix else _quiet_cut(answers)
     cut = round(float(np.clip(cut, _LOWEST_CUT, _HIGHEST_CUT)), 3)
     return replace(fit_ranker(recipe, examples, start), likely_at=cut, related_at=round(cut * _RELATED_SHARE, 3))
 

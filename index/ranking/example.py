@@ -17,3 +17,7 @@ class Example(NamedTuple):
     has_answer: bool  # though it may not be among the candidates
     right: NDArray[np.bool_]
     signals: Signals
+
+    @property
+    def seeks_fix(self) -> bool:
+        return self.ranker.endswith("fixes")

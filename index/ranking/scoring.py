@@ -36,8 +36,9 @@ class Scores(Struct, frozen=True):
 def judge(ranker: Ranker, example: Example) -> Judged:
     if not len(example.right):
         return Judged(example.has_answer, None, 0.0, False)
-    is_fix = example.ranker.endswith("fixes")
-    scores = ranker.probabilities(example.signals) if is_fix else duplicate_probabilities(ranker, example.signals)
+    scores = (
+        ranker.probabilities(example.signals) if example.seeks_fix else duplicate_probabilities(ranker, example.signals)
+    )
     ranks = np.flatnonzero(example.right[np.argsort(-scores, kind="stable")]) + 1
     best = float(scores.max())
     return Judged(example.has_answer, int(ranks[0]) if ranks.size else None, best, best >= ranker.likely_at)

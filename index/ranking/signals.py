@@ -24,14 +24,12 @@ def log_days(seconds: Column) -> Column:
 
 
 def meaning_signals(pool: Pool) -> Signals:
-    """Cosines, scaled so that unrelated reports have 0 with any model."""
     digest, title = pool.report_vectors.astype(np.float64)
     theirs = pool.vectors[:, 0].astype(np.float64)
     embedded = theirs.any(axis=1)
-    floor = pool.unrelated_cosine
     # During a first sync, threads without a vector count as average.
-    theirs[~embedded] = theirs[embedded].mean(axis=0) if embedded.any() else digest * (1 + floor) / 2
-    meaning = (theirs @ digest - floor) / (1 - floor)
+    theirs[~embedded] = theirs[embedded].mean(axis=0) if embedded.any() else digest * (1 + pool.unrelated_cosine) / 2
+    meaning = pool.scaled(theirs @ digest)
     # What all candidates share is the topic. Taking it away leaves what sets the bug apart, given enough of them.
     topic = (theirs.sum(axis=0) + digest) / (len(theirs) + 1)
     apart, our_apart = theirs - topic, digest - topic
@@ -39,7 +37,7 @@ def meaning_signals(pool: Pool) -> Signals:
     trust = len(theirs) / (len(theirs) + 8)
     return {
         "meaning": meaning,
-        "title_meaning": (theirs @ (title if pool.report.title else digest) - floor) / (1 - floor),
+        "title_meaning": pool.scaled(theirs @ (title if pool.report.title else digest)),
         "local_meaning": trust * local + (1 - trust) * (meaning - 0.4),
     }
 

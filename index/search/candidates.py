@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import compress, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,12 @@ class Pool(NamedTuple):
     signature_rarity: dict[int, float]
     candidates: list[Profile]
     vectors: Vectors  # candidates by views by dimensions
-    unrelated_cosine: float = 0.0
+    unrelated_cosine: float
+
+    def scaled(self, cosines: NDArray[Any]) -> NDArray[np.float64]:
+        """So that unrelated reports have 0 with any model."""
+        scaled: NDArray[np.float64] = (cosines - self.unrelated_cosine) / (1 - self.unrelated_cosine)
+        return scaled
 
     def only(self, kept: Mask) -> "Pool":
         return self._replace(candidates=list(compress(self.candidates, kept)), vectors=self.vectors[kept])
