@@ -93,7 +93,7 @@ class ActionLog:
             select(citations, revision.label("revision"))
             .outerjoin(threads, (threads.c.repo == row.cited_repo) & (threads.c.number == row.cited_number))
             .outerjoin(changes, changes.c.thread_id == threads.c.id)
-            .where(row.cited_number > 0, row.compared_at.is_distinct_from(revision))
+            .where(row.cited_number != 0, row.compared_at.is_distinct_from(revision))
         )
         return [
             Touched(
@@ -106,7 +106,7 @@ class ActionLog:
         ]
 
     def note_compared(self, touched: Touched) -> None:
-        source = _cites(touched.source.repo, int(touched.source.id))
+        source = _cites(touched.source.repo, touched.source.number)
         with self._engine.begin() as connection:
             connection.execute(
                 update(citations).where(_is(citations, touched.key), source), {"compared_at": touched.revision}
@@ -162,7 +162,7 @@ class ActionLog:
 
 
 def _is_on(table: Table, thread: Ref) -> ColumnElement[bool]:
-    return (table.c.repo == thread.repo) & (table.c.number == int(thread.id))
+    return (table.c.repo == thread.repo) & (table.c.number == thread.number)
 
 
 def _is(table: Table, key: Key) -> ColumnElement[bool]:
@@ -186,7 +186,7 @@ def _row(action: Action) -> dict[str, Any]:
 def _cited(action: Action) -> set[tuple[str, int]]:
     versions = (action.claims, action.posted_claims)
     sources = (action.thread, *(source.ref for claims in versions for source in claims.sources or ()))
-    return {(ref.repo, int(ref.id)) for ref in sources} | {(repo, 0) for claims in versions for repo in claims.repos}
+    return {(ref.repo, ref.number) for ref in sources} | {(repo, 0) for claims in versions for repo in claims.repos}
 
 
 def _delete(connection: Connection, key: Key) -> None:

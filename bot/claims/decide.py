@@ -33,7 +33,8 @@ def issue_claims(issues: Sequence[Similar], result: Triage) -> Iterator[Claim]:
 
 
 def change_claim(fix: Fix) -> Claim:
-    return Claim(fix.ref, fix.role, _standing(fix), fix.source_url, parse_ref(fix.via or ""))
+    bump = parse_ref(fix.pin.bump_url or "") if fix.pin else None
+    return Claim(fix.ref, fix.role, _standing(fix), fix.source_url, parse_ref(fix.via or ""), bump=bump)
 
 
 def owner_claim(result: Triage) -> OwnerClaim:

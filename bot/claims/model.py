@@ -27,6 +27,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     source_url: str = ""  # the words or record that it rests on
     via: Ref | None = None  # the cited issue that it belongs to
     is_fixed: bool = False  # of an issue
+    bump: Ref | None = None  # the update that brought the change into the pin
 
 
 class OwnerClaim(Struct, frozen=True, omit_defaults=True):
@@ -52,7 +53,7 @@ class Claims(Struct, frozen=True, omit_defaults=True):
 
     @property
     def refs(self) -> list[Ref]:
-        named = (ref for claim in self.cited for ref in (claim.ref, claim.via, parse_ref(claim.source_url)))
+        named = (ref for claim in self.cited for ref in (claim.ref, claim.via, claim.bump, parse_ref(claim.source_url)))
         return list(dict.fromkeys(filter(None, named)))
 
     @property

@@ -14,7 +14,7 @@ from bot.commands.answer import answer
 from bot.events.outages import logging_faults
 from bot.workspace import Workspace
 from index.threads.model import Thread
-from index.threads.refs import Ref, renamed
+from index.threads.refs import Ref, renamed, shortened
 
 
 def retract_outdated(workspace: Workspace) -> None:
@@ -50,7 +50,8 @@ def _check(workspace: Workspace, log: ActionLog, key: Key, changes: list[Touched
     mentionable = public_repos(workspace) | {key.thread.repo}
 
     def is_outdated(claims: Claims) -> bool:
-        sources = ((each, now[ref]) for each in claims.sources or () if (ref := renamed(each.ref, present_name)) in now)
+        named = ((each, shortened(renamed(each.ref, present_name))) for each in claims.sources or ())
+        sources = ((each, now[ref]) for each, ref in named if ref in now)
         is_public = mentionable.issuperset(map(present_name, claims.repos))
         return not (is_public and all(thread and still_holds(thread, source) for source, thread in sources))
 

@@ -57,7 +57,7 @@ def stored_thread(workspace: Workspace, ref: Ref) -> Thread:
 def show(workspace: Workspace, ref: Ref) -> Known:
     store, graph, projects = workspace.store, LinkGraph(workspace.store), workspace.projects
     thread = _of_commit(workspace, ref) if ref.kind == "commit" else stored_thread(workspace, ref)
-    ref = thread.ref if thread.number else Ref(thread.repo, thread.merge_commit or "", "commit")
+    ref = thread.ref
     merged = landed(store, thread.repo, thread.merge_commit, store.history.repo_names())
     comments = human_comments(thread)
     texts = [
@@ -94,12 +94,12 @@ def show(workspace: Workspace, ref: Ref) -> Known:
 
 
 def _of_commit(workspace: Workspace, ref: Ref) -> Thread:
-    """Its pull request, or a thread without a number for one that was pushed directly."""
+    """Its pull request, or else the commit itself."""
     repo = workspace.projects.canonical(ref.repo)
     change = workspace.store.history.find(repo, ref.id)
     commit = Ref(repo, change.sha if change else ref.id, "commit")
     if pull := workspace.store.heads([commit]).get(commit):
         return stored_thread(workspace, pull.ref)
     if change:
-        return change.as_thread(repo, 0)
+        return change.as_thread(repo)
     raise NotFoundError(f"{ref} is not stored. Read a clone that has it with `seenit import PATH`.")

@@ -13,7 +13,7 @@ from index.logs.read import read_text
 from index.projects.catalog import Projects
 from index.ranking.changes import ChangeComparison, change_ranker
 from index.ranking.overlap import Column
-from index.threads.refs import Ref, thread_ref
+from index.threads.refs import Ref
 
 MOST_SUSPECTS = 10
 _MOST_REASONS = 3
@@ -85,7 +85,7 @@ def rank_suspects(
 
 
 def _cited(repo: str, commit: Commit) -> tuple[Ref, str]:
-    ref = thread_ref(repo, commit.merged_pull) if commit.merged_pull else Ref(repo, commit.sha, "commit")
+    ref = commit.ref_in(repo)
     return ref, ref.url(pull=True)
 
 

@@ -29,7 +29,7 @@ class Case:
         self.profile = replace(
             profile_of_text(report.title, opening, additions),
             repo=report.repo or "",
-            number=int(report.ref.id) if report.ref else 0,
+            number=report.ref.number if report.ref else 0,
             author=report.author,
             created_at=report.created_at.timestamp() if report.created_at else None,
         )

@@ -85,7 +85,7 @@ def _is_citable(case: Case, ref: Ref, created_at: datetime | None) -> bool:
     report = case.report
     is_later = report.created_at and created_at and created_at > report.created_at
     if report.ref and report.ref.repo == ref.repo:  # numbers also order reports that were filed in the same second
-        is_later = is_later or (created_at in (None, report.created_at) and int(ref.id) >= int(report.ref.id))
+        is_later = is_later or (created_at in (None, report.created_at) and ref.number >= report.ref.number)
     return not is_later and ref not in case.already_linked
 
 

@@ -80,12 +80,17 @@ def issues_fixed_by(workspace: Workspace, pull: Thread, hidden: frozenset[str] =
 
 
 def _stated(case: Case, similar: Sequence[Similar]) -> Iterator[Fix]:
-    if case.report.ref:
-        for link in case.links.changes(case.report.ref, "guessed"):
-            yield _as_fix(link, None)
-    for issue in [issue for issue in similar if issue.verdict != "weak"][:MOST_CITED]:
-        for link in case.links.changes(issue.ref, "guessed"):
-            yield _as_fix(link, issue)
+    alike = [issue for issue in similar if issue.verdict != "weak"][:MOST_CITED]
+    for issue in (None, *alike):
+        if ref := issue.ref if issue else case.report.ref:
+            links = case.links.changes(ref, "guessed")
+            yield from (_as_fix(link, issue) for link in links if not _was_dropped(case, link))
+
+
+def _was_dropped(case: Case, link: KnownLink) -> bool:
+    """People's words outlast a commit that a force-push took away."""
+    is_missing = link.ref.kind == "commit" and link.state == "unknown" and link.ref.repo in case.histories
+    return is_missing and link.ref.id[:7] in (case.workspace.store.history.dropped.get(link.ref.repo) or ())
 
 
 def _as_fix(link: KnownLink, issue: Similar | None) -> Fix:

@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from index.data_files import read_toml
+from index.threads.refs import Ref, thread_ref
 
 _PULL_NUMBER = re.compile(r" \(#(\d+)\)")
 _MERGED_PULL = re.compile(r"Merge pull request #([1-9]\d{0,8})\b.*|.* \(#([1-9]\d{0,8})\)", re.ASCII)
@@ -43,6 +44,9 @@ class Commit(Struct, frozen=True, kw_only=True):
         """The number that GitHub wrote when it merged a pull request as this commit."""
         match = _MERGED_PULL.fullmatch(self.subject)
         return (match[1] or match[2]) if match else None
+
+    def ref_in(self, repo: str) -> Ref:
+        return thread_ref(repo, self.merged_pull) if self.merged_pull else Ref(repo, self.sha, "commit")
 
     @property
     def title_and_body(self) -> tuple[str, str]:

@@ -8,7 +8,6 @@ from msgspec import Struct, field
 from index.history.messages import Commit
 from index.threads.diff_digest import DiffDigest
 from index.threads.model import Thread
-from index.threads.refs import Ref, thread_ref
 
 VERSION = r"\d+(?:\.\d+){1,3}"  # with anything after it, it is a nightly or a candidate
 
@@ -36,13 +35,18 @@ class Change(Commit, frozen=True, kw_only=True, omit_defaults=True):
     gone_names: tuple[str, ...] = ()  # that the code does not have after it
     rewrites: dict[str, Rewrite] = field(default_factory=dict)  # by gone name, for a commit that moves a pin
 
-    def as_thread(self, repo: str, number: int) -> Thread:
-        """The pull request that it was merged from, as far as git tells of it. Number 0 stands for none."""
-        title, body = self.title_and_body
+    @property
+    def is_thread(self) -> bool:
+        """Not so the oldest stored commit, nor one that only came in with a merge."""
+        return bool(self.merged_pull or self.paths)
+
+    def as_thread(self, repo: str) -> Thread:
+        """The pull request that it was merged from, as far as git tells of it, or else the commit itself."""
+        (title, body), ref = self.title_and_body, self.ref_in(repo)
         return Thread(
-            url=thread_ref(repo, number).url(pull=True) if number else Ref(repo, self.sha, "commit").url(),
+            url=ref.url(pull=True),
             repo=repo,
-            number=number,
+            number=ref.number,
             is_pull=True,
             from_git=True,
             title=title,

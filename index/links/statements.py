@@ -49,7 +49,7 @@ class StatementReader:
         if ref.repo != thread.repo:
             where = "elsewhere"
         else:
-            where = "here" if ref.kind != "thread" else "later" if int(ref.id) > thread.number else "earlier"
+            where = "here" if ref.kind != "thread" else "later" if 0 <= thread.number < ref.number else "earlier"
         what = ref.kind if ref.kind != "thread" else {True: "pull", False: "issue", None: "number"}[mention.is_pull]
         circumstances = [
             what,

@@ -5,7 +5,7 @@ import hashlib
 from msgspec import Struct
 
 from index.logs.model import Build, History, Signature
-from index.threads.refs import Ref
+from index.threads.refs import Ref, thread_ref
 
 VIEWS = ("digest", "title")
 
@@ -63,7 +63,7 @@ class Profile(Struct, frozen=True, array_like=True, kw_only=True):
 
     @property
     def ref(self) -> Ref:
-        return Ref(self.repo, str(self.number))
+        return thread_ref(self.repo, self.number, self.url)
 
     @property
     def digest_key(self) -> str:

@@ -56,7 +56,7 @@ def import_history(
         counted = history.vocabularies.get(repo)
         vocabulary = Vocabulary(counted[1] if counted and counted[0] == last else None)
         for changes in read_changes(git, PinReader(git, repo, store.projects), vocabulary, line[done:], after):
-            store.save(change.as_thread(repo, int(change.merged_pull)) for change in changes if change.merged_pull)
+            store.save(change.as_thread(repo) for change in changes if change.is_thread)
             if not history.append(repo, last, changes):
                 raise SeenitError(f"Another import of {repo} is running. Let it finish, then import again.")
             last = changes[-1].sha
@@ -71,12 +71,14 @@ def _rewind(store: Store, git: Repository, repo: str, position: int, tip: str) -
     """Returns how many of the commits after that position are not on the branch any more."""
     later = [change.sha for change in store.history.changes(repo, position)]
     gone = set(later).difference(line.decode().strip() for line in git.lines("rev-list", tip)) if later else ()
-    _forget_pulls(store, repo, gone)
+    if gone:
+        store.history.dropped.put(repo, frozenset(sha[:7] for sha in gone).union(store.history.dropped.get(repo) or ()))
+        _forget_threads(store, repo, gone)
     store.history.rewind(repo, position)
     return len(gone)
 
 
-def _forget_pulls(store: Store, repo: str, shas: Collection[str]) -> None:
+def _forget_threads(store: Store, repo: str, shas: Collection[str]) -> None:
     """Those that only git told of."""
     for batch in batches(shas):
         heads = store.heads([Ref(repo, sha, "commit") for sha in batch]).values()

@@ -40,6 +40,7 @@ class HistoryTables:
         self.repos = Facts(engine, HISTORY, RepoHistory)
         # A commit and the counts of its names. It saves the next import from reading the whole tree.
         self.vocabularies = Facts(engine, "vocabulary", tuple[str, bytes])
+        self.dropped = Facts(engine, "dropped-commits", frozenset[str])  # by force-pushes; seven digits of each
 
     def repo_names(self) -> set[str]:
         return self.repos.keys()
@@ -86,6 +87,7 @@ class HistoryTables:
     def forget(self, repo: str) -> None:
         self.rewind(repo, 0)
         self.vocabularies.remove(repo)
+        self.dropped.remove(repo)
         self.repos.remove(repo)
 
     def move(self, old: str, new: str) -> None:

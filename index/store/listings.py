@@ -23,7 +23,8 @@ def merged_pulls(store: Store, repo: str, since: int, most: int) -> list[Thread]
 
 def numbers_by_age(store: Store, repo: str, *, is_pull: bool) -> list[tuple[int, int]]:
     """Each stored thread's (time of filing in Unix seconds, number), oldest first."""
-    query = select(threads.c.created_at, threads.c.number).where(threads.c.repo == repo, threads.c.is_pull == is_pull)
+    wanted = (threads.c.repo == repo, threads.c.is_pull == is_pull, threads.c.number > 0)
+    query = select(threads.c.created_at, threads.c.number).where(*wanted)
     return sorted((created_at, number) for created_at, number in read(store.engine, query))
 
 

@@ -18,7 +18,7 @@ from index.store.repos import RepoInfo, SyncState
 from index.store.tables import clock, facts, links, threads
 from index.threads.merge import merge_threads
 from index.threads.model import Comment, Thread
-from index.threads.refs import Ref, renamed, thread_ref
+from index.threads.refs import Ref, renamed, shortened, thread_ref
 
 _DELETED = "deleted"
 QUOTING_THREADS = "sweep"  # a kind of fact that repeats threads' words, and so goes when any thread is deleted
@@ -31,6 +31,7 @@ _WHOLE = select(threads).where(_NAMED).order_by(threads.c.number)
 _CLOCK = select(clock.c.store_id, clock.c.revision)
 _HEADS = select(threads.c.head).where(_NAMED)
 _MERGED_AS = select(threads.c.head).where(threads.c.short_commit.in_(_KEYS))
+_MERGES = _MERGED_AS.with_only_columns(threads.c.id, threads.c.repo, threads.c.number, threads.c.short_commit)
 _TOMBSTONES = select(facts.c.key).where(facts.c.kind == _DELETED, facts.c.key.in_(_KEYS))
 # Steps from one name to the next in the index, where DISTINCT would read all of it.
 _REPOS = text(
@@ -99,6 +100,7 @@ class Store:
                     derived if derived and expected == thread else derive(thread, projects)
                 )
             write_derived(connection, revision, written)
+            _drop_merged_commits(connection, revision, batch)
         return len(written)
 
     def change(self, ref: Ref, change: Callable[[Thread], Thread]) -> Thread | None:
@@ -111,7 +113,7 @@ class Store:
         """For good: no late delivery or old dump brings it back."""
         ref = renamed(ref, self.projects.canonical)
         self.tombstones.put(str(ref), True)
-        self.forget(ref.repo, [int(ref.id)])
+        self.forget(ref.repo, [ref.number])
 
     def forget(self, repo: str, numbers: Collection[int] | None = None) -> None:
         """The one way out of the store, for some threads of a repository or for all. They may come back."""
@@ -160,7 +162,8 @@ class Store:
 
     def counts(self) -> dict[str, tuple[int, int]]:
         """Issues and pull requests in each repository."""
-        query = select(threads.c.repo, func.count().filter(~threads.c.is_pull), func.count().filter(threads.c.is_pull))
+        is_pull = threads.c.is_pull & (threads.c.number > 0)
+        query = select(threads.c.repo, func.count().filter(~threads.c.is_pull), func.count().filter(is_pull))
         return {repo: (issues, pulls) for repo, issues, pulls in read(self.engine, query.group_by(threads.c.repo))}
 
     def repo_names(self) -> set[str]:
@@ -168,7 +171,7 @@ class Store:
         return {row.repo for row in read(self.engine, _REPOS)}
 
     def size(self) -> int:
-        return sum(map(sum, self.counts().values()))
+        return int(read(self.engine, select(func.count()).select_from(threads))[0][0])
 
     def heads(self, refs: Collection[Ref]) -> dict[Ref, Thread]:
         """Stored threads by their present names, without comments. A commit stands for its pull request."""
@@ -176,7 +179,8 @@ class Store:
         found: dict[str, Thread] = {}
         with self.engine.connect() as connection:
             merged = connection.execute(_MERGED_AS, {"keys": commits}) if commits else ()
-            for thread in (_HEAD.decode(row.head) for row in (*_rows(connection, _HEADS, refs), *merged)):
+            named = _rows(connection, _HEADS, (ref for ref in refs if ref.kind == "thread"))
+            for thread in (_HEAD.decode(row.head) for row in (*named, *merged)):
                 found[link_key(thread.ref)] = thread
                 if thread.merge_commit:
                     found[link_key(Ref(thread.repo, thread.merge_commit, "commit"))] = thread
@@ -205,8 +209,8 @@ def _rows(connection: Connection, statement: Executable, refs: Iterable[Ref]) ->
     """Run a statement that has `_NAMED` as its condition, once for each repository."""
     numbers: dict[str, list[int]] = {}
     for ref in refs:
-        if ref.kind == "thread":
-            numbers.setdefault(ref.repo, []).append(int(ref.id))
+        if ref.kind != "review":
+            numbers.setdefault(ref.repo, []).append(ref.number)
     return [
         row for repo, keys in numbers.items() for row in connection.execute(statement, {"in_repo": repo, "keys": keys})
     ]
@@ -218,7 +222,7 @@ def thread_of(row: Row[Any]) -> Thread:
 
 def _changed(connection: Connection, batch: list[Thread], merge: Merge) -> dict[Ref, tuple[int | None, Thread]]:
     """The merged form of each thread that differs from the stored one, with its id if it has one."""
-    refs = [thread.ref for thread in batch]
+    refs = [shortened(thread.ref) for thread in batch]
     rows = {thread_ref(row.repo, row.number): row for row in _rows(connection, _WHOLE, refs)}
     deleted = set(connection.scalars(_TOMBSTONES, {"keys": [str(ref) for ref in refs]}))
     stored = {ref: thread_of(row) for ref, row in rows.items()}
@@ -227,6 +231,16 @@ def _changed(connection: Connection, batch: list[Thread], merge: Merge) -> dict[
         if str(ref) not in deleted:
             merged[ref] = merge(merged.get(ref) or stored.get(ref), seen)
     return {ref: (rows[ref].id if ref in rows else None, new) for ref, new in merged.items() if new != stored.get(ref)}
+
+
+def _drop_merged_commits(connection: Connection, revision: int, batch: list[Thread]) -> None:
+    """A commit's subject need not name its pull request. Once both are stored, the pull request stands for both."""
+    if commits := [thread.merge_commit[:7] for thread in batch if thread.merge_commit]:
+        rows = connection.execute(_MERGES, {"keys": commits}).all()
+        pulls = {(row.repo, row.short_commit) for row in rows if row.number > 0}
+        if doubles := [row.id for row in rows if row.number < 0 and (row.repo, row.short_commit) in pulls]:
+            connection.execute(delete(threads).where(threads.c.id.in_(doubles)))
+            forget_derived(connection, revision, doubles)
 
 
 def write_thread(connection: Connection, thread_id: int | None, thread: Thread) -> int:

@@ -45,7 +45,7 @@ class Correction(Struct, frozen=True, omit_defaults=True, kw_only=True):
 class Thread(Struct, frozen=True, omit_defaults=True, kw_only=True):
     url: str
     repo: str  # lower case
-    number: int
+    number: int  # negative for a commit that was pushed directly, which is kept as a merged pull request
     is_pull: bool = False
     from_git: bool = False  # only its commit has told of it
     title: str = ""
@@ -75,7 +75,7 @@ class Thread(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def ref(self) -> Ref:
-        return thread_ref(self.repo, self.number)
+        return thread_ref(self.repo, self.number, self.url)
 
     def comment_url(self, comment_id: str | None) -> str:
         return f"{self.url}#issuecomment-{comment_id}" if comment_id and comment_id.isdigit() else self.url

@@ -28,6 +28,11 @@ class Ref(Struct, frozen=True, order=True, array_like=True):
     def __str__(self) -> str:
         return {"thread": f"{self.repo}#{self.id}", "commit": f"{self.repo}@{self.id}", "review": self.id}[self.kind]
 
+    @property
+    def number(self) -> int:
+        """Its key in the store. A commit's is negative, and made of the seven digits by which links name it."""
+        return ~int(self.id[:7], 16) if self.kind == "commit" else int(self.id)
+
     def url(self, *, pull: bool = False, site: str = GITHUB) -> str:
         """Where a reader finds it. Prefer a stored thread's own `url`."""
         if self.kind == "review":
@@ -36,8 +41,11 @@ class Ref(Struct, frozen=True, order=True, array_like=True):
         return f"{site}/{self.repo}/{section}/{self.id}"
 
 
-def thread_ref(repo: str, number: int | str) -> Ref:
-    return Ref(repo.lower(), str(int(number)))
+def thread_ref(repo: str, number: int | str, url: str = "") -> Ref:
+    """The inverse of `Ref.number`. A commit's name is whole only if its `url` is given."""
+    if (number := int(number)) < 0:
+        return Ref(repo.lower(), url.rpartition("/")[2] or f"{~number:07x}", "commit")
+    return Ref(repo.lower(), str(number))
 
 
 def parse_ref(text: str) -> Ref | None:

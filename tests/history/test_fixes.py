@@ -38,6 +38,15 @@ def from_git(workspace, clone, _):
     git.read()
 
 
+def pushed_directly(workspace, clone, _):
+    git = clone(REPO)
+    git.add(0, "Start")
+    for number, files in CHANGES.items():
+        git.add(number, "Handle one more case", files)
+    git.read()
+    return git.run("rev-parse", "HEAD~3")
+
+
 def from_patches(workspace, _, folder):
     records = [
         {
@@ -59,9 +68,9 @@ def from_patches(workspace, _, folder):
     workspace.store.save([pull(4, "Handle one more case")])  # a copy without patches takes nothing away
 
 
-@pytest.mark.parametrize("fill", [from_git, from_patches])
+@pytest.mark.parametrize("fill", [from_git, pushed_directly, from_patches])
 def test_a_change_that_adds_the_reproducer_as_a_test_is_the_fix(fill, workspace, clone, tmp_path):
-    fill(workspace, clone, tmp_path)
+    fix = fill(workspace, clone, tmp_path) or "4"
     workspace.index.fill_vectors()
 
     def ask(filed):
@@ -69,7 +78,7 @@ def test_a_change_that_adds_the_reproducer_as_a_test_is_the_fix(fill, workspace,
 
     for filed in (None, day(0)):
         first, second, *_ = ask(filed).fixes
-        assert (first.ref.id, first.verdict, second.verdict) == ("4", "likely", "weak")
+        assert (first.ref.id, first.verdict, second.verdict) == (fix, "likely", "weak")
         assert "a test like the reproducer" in first.evidence
     assert ask(day(100)).comment is None  # it was merged long before this report
 
