@@ -21,7 +21,8 @@ from index.threads.model import Comment, Thread
 from index.threads.refs import Ref, renamed, shortened, thread_ref
 
 _DELETED = "deleted"
-QUOTING_THREADS = "sweep"  # a kind of fact that repeats threads' words, and so goes when any thread is deleted
+# Kinds of fact that repeat threads' words, and so go when any thread is deleted.
+QUOTING_THREADS, KEPT_PAGES = "sweep", "page"
 _HEAD = msgspec.json.Decoder(Thread)
 _COMMENTS = msgspec.json.Decoder(tuple[Comment, ...])
 _LINK = msgspec.json.Decoder(Link)
@@ -121,7 +122,7 @@ class Store:
         for page in self.pages(threads.c.repo == repo, *wanted):
             with writing(self.engine) as (connection, revision):
                 gone = connection.scalars(delete(threads).where(page).returning(threads.c.id)).all()
-                connection.execute(delete(facts).where(facts.c.kind == QUOTING_THREADS))
+                connection.execute(delete(facts).where(facts.c.kind.in_((QUOTING_THREADS, KEPT_PAGES))))
                 forget_derived(connection, revision, gone)
         if numbers is None:
             self.history.forget(repo)

@@ -4,6 +4,9 @@ import re
 import time
 from pathlib import Path
 
+from msgspec.structs import replace
+from playwright.sync_api import expect
+
 from bot.actions.log import ActionLog
 from bot.actions.model import DAY, TRIAGE, Action
 from bot.claims.decide import unasked_claims
@@ -13,6 +16,7 @@ from index.store.importing import import_files
 from index.threads.refs import thread_ref
 from tests.builders import REPO, crash_log, issue
 from tests.servers import API_TOKEN
+from webhooks.pages.sessions import Session
 
 SAMPLE = Path(__file__).parents[2] / "bot/sample"
 SECRET = "ghp_" + "a1B2" * 9
@@ -56,3 +60,27 @@ def sign_in(client, **fields):
     """Returns the session's CSRF token."""
     client.post("/signin", data={"token": API_TOKEN} | fields)
     return re.search(r'name="csrf" value="(\w+)"', client.get("/").text)[1]
+
+
+def enter_token(page, token=API_TOKEN):
+    """Fills in the sign-in page as ada, by keyboard."""
+    expect(page.get_by_label("Token")).to_be_focused()
+    with page.expect_navigation():
+        for text, key in ((token, "Tab"), ("ada", "Enter")):
+            page.keyboard.insert_text(text)
+            page.keyboard.press(key)
+
+
+def expire_sign_ins(workspace):
+    kept = workspace.store.facts("session", Session)
+    for key, session in kept.all().items():
+        kept.put(key, replace(session, ends_at=0))
+
+
+def paste(page, log):
+    page.goto("/")
+    expect(page.locator("#log")).to_be_focused()
+    page.keyboard.insert_text(log)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#seen")

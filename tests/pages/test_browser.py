@@ -1,19 +1,16 @@
-"""The pages in real Chromium. Any script, dialog, blocked resource or outside request fails a test."""
+"""The pages in real Chromium."""
 
 from urllib.parse import urlencode
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from bot.actions.log import ActionLog
 from bot.sweep import sweep
-from tests import needs
 from tests.archives import zipped
 from tests.builders import REPO, crash_log
-from tests.pages.desk import GRADES, HOSTILE_LOG, HTML, SAMPLE, SECRET, TILING, add_draft
-from tests.servers import API_TOKEN, eventually
+from tests.pages.desk import GRADES, HOSTILE_LOG, HTML, SAMPLE, SECRET, TILING, add_draft, paste
+from tests.servers import eventually
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 HOSTILE_PAGES = [
     f"/thread?ref={REPO}%233",
     f"/compare?left={REPO}%233&right={REPO}%234",
@@ -22,43 +19,6 @@ HOSTILE_PAGES = [
     f"/sweep?repo={REPO}",
     "/thread?" + urlencode({"ref": HTML}),
 ]
-
-expect.set_options(timeout=120_000)  # only ends a hang
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = needs.program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
-
-
-@pytest.fixture
-def page(browser, desk):
-    """Signed in as ada, by keyboard, after following a link to the record."""
-    page, trouble = browser.new_page(base_url=desk.server.url), []
-    page.set_default_timeout(120_000)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
-    page.on("request", lambda request: request.url.startswith(desk.server.url) or trouble.append(request.url))
-    page.goto("/record")
-    expect(page.get_by_label("Token")).to_be_focused()
-    for text, key in ((API_TOKEN, "Tab"), ("ada", "Enter")):
-        page.keyboard.insert_text(text)
-        page.keyboard.press(key)
-    page.wait_for_selector("#repos")
-    yield page
-    page.context.close()
-    assert not trouble
-
-
-def paste(page, log):
-    page.goto("/")
-    expect(page.locator("#log")).to_be_focused()
-    page.keyboard.insert_text(log)
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    page.wait_for_selector("#seen")
 
 
 def test_a_pasted_log_gets_three_answers_and_can_be_compared(page):

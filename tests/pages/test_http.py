@@ -7,15 +7,16 @@ from msgspec.structs import replace
 from bot.actions.log import ActionLog
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.store.store import KEPT_PAGES
 from tests.archives import zipped
 from tests.builders import REPO
-from tests.pages.desk import SAMPLE, add_draft, sign_in
+from tests.pages.desk import SAMPLE, TILING, add_draft, sign_in
 from tests.servers import API_TOKEN
 from webhooks.app import build_app
-from webhooks.pages import ROUTERS, sessions
+from webhooks.pages import ROUTERS, results, sessions
+from webhooks.pages.forms import MAX_FORM_BYTES
 from webhooks.pages.html import markdown, web_url
 from webhooks.pages.sweeper import Progress, sweeps_begun
-from webhooks.pages.visit import MAX_FORM_BYTES
 from webhooks.service import Service
 from webhooks.uploads import MAX_BUGS
 
@@ -30,7 +31,8 @@ def replica(settings, token=API_TOKEN):
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)
 def test_every_page_needs_the_token_even_on_loopback(client, method, path):
-    response = client.request(method, path, headers={"Cookie": f"{sessions.COOKIE}={API_TOKEN}"})
+    (name,) = client.post("/signin", data={"token": API_TOKEN}).cookies
+    response = client.request(method, path, headers={"Cookie": f"{name}={API_TOKEN}"})
     assert response.status_code == 401
     assert 'name="token"' in response.text
     assert "default-src 'none'" in response.headers["content-security-policy"]
@@ -84,7 +86,7 @@ def test_signing_in_leads_only_to_our_own_pages(client, wanted):
 
 def test_a_session_holds_on_every_replica_until_sign_out_or_a_new_token(desk, client):
     csrf = sign_in(client)
-    cookie = {"Cookie": f"{sessions.COOKIE}={client.cookies[sessions.COOKIE]}"}
+    cookie = {"Cookie": "=".join(*client.cookies.items())}
     other = replica(desk.workspace.settings)
     assert other.get("/drafts", headers=cookie).status_code == 200
     assert replica(desk.workspace.settings, "a new token").get("/drafts", headers=cookie).status_code == 401
@@ -158,3 +160,34 @@ def test_one_sweep_runs_at_a_time_and_one_that_fell_silent_is_reported(desk):
         assert "stopped early" in desk.server.api("GET", f"/sweep?repo={repo}").text
     finally:
         begun.remove(repo)
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_held"),
+    [
+        ({"Sec-Fetch-Site": "same-origin", "Origin": "https://proxy.invalid"}, True),
+        ({"Sec-Fetch-Site": "same-site"}, False),
+        ({"Origin": "http://bot.invalid:81", "Host": "bot.invalid:81"}, True),
+        ({"Origin": "http://bot.invalid:82", "Host": "bot.invalid:81"}, False),
+        ({"Origin": "null"}, False),
+    ],
+)
+def test_only_a_form_from_our_own_pages_is_held_for_the_next_sign_in(client, headers, is_held):
+    for status in (401, 403):
+        response = client.post("/", data={"csrf": "earlier", "log": "My own words."}, headers=headers)
+        assert (response.status_code, "My own words." in response.text) == (status, is_held)
+        sign_in(client)
+
+
+def test_kept_pages_are_unreadable_without_their_cookie_and_do_not_pile_up(workspace, monkeypatch):
+    ours, kept = results.Results(workspace.store, "a cookie"), workspace.store.facts(KEPT_PAGES, dict)
+    first, *_, last = (ours.keep(b"A private log", 200) for _ in range(results.MOST_KEPT + 1))
+    assert (ours.find(first), ours.find(last)) == (None, (b"A private log", 200))
+    assert results.Results(workspace.store, "another").find(last) is None and "private" not in str(kept.all())
+    monkeypatch.setattr(results, "HOURS_KEPT", 0)
+    assert ours.find(last) is None
+    results.Results(workspace.store, "another").keep(b"", 200)
+    assert len(kept.keys()) == 1
+    workspace.store.save([TILING])
+    workspace.store.delete(TILING.ref)
+    assert not kept.keys()

@@ -1,22 +1,26 @@
-"""Signing in and out, and the two files that need no token."""
+"""Signing in and out, a session's earlier pages, and what needs no token."""
 
 import re
 from pathlib import Path
 
 from anyio import to_thread
 from fastapi import Request, Response
-from fastapi.responses import FileResponse
+from fastapi.exception_handlers import http_exception_handler
+from fastapi.responses import FileResponse, HTMLResponse
+from starlette.exceptions import HTTPException
 
-from bot.text import one_line
+from index.errors import NotFoundError
+from webhooks.pages.forms import read_form
 from webhooks.pages.html import page
-from webhooks.pages.sessions import COOKIE, LIFETIME, Sessions
-from webhooks.pages.visit import Visiting, go_to, page_router, read_form
+from webhooks.pages.results import HOURS_KEPT, MOST_KEPT, Results
+from webhooks.pages.sessions import Sessions
+from webhooks.pages.visit import WRONG_TOKEN, Visiting, go_to, page_router, recognise, with_page_headers
 from webhooks.service import Running
 
 router = page_router()
 
 _MAX_SIGN_IN_BYTES = 64 << 10
-_OWN_PAGE = re.compile(r"/[a-z]*(?:\?[!-~]*)?")
+_OWN_PAGE = re.compile(r"/(?:[a-z]+(?:[/.][a-z]+)*)?(?:\?[!-~]*)?")
 
 
 @router.get("/static/seenit.css")
@@ -34,26 +38,39 @@ def signed_in(_visit: Visiting) -> Response:
 @router.post("/signin")
 async def sign_in(request: Request, service: Running) -> Response:
     """No other site can forge this form, as it holds the token."""
-    form = await read_form(request, _MAX_SIGN_IN_BYTES)
+    form, sessions = await read_form(request, _MAX_SIGN_IN_BYTES), Sessions(service)
     wanted = form["wanted"] if _OWN_PAGE.fullmatch(form.get("wanted", "")) else "/"
     if not service.is_token(form.get("token", "").strip()):
-        return page("sign_in.html", 401, wanted=wanted, problem="That is not this server's token.")
-    cookie = await to_thread.run_sync(Sessions(service).begin, one_line(form.get("name", ""), 60) or "maintainer")
+        return page("sign_in.html", 401, wanted=wanted, held={}, problem=WRONG_TOKEN)
     response = go_to(wanted)
-    # Lax lets a link in an issue or a chat open a page without signing in again.
-    response.set_cookie(COOKIE, cookie, LIFETIME, httponly=True, samesite="lax", secure=_is_https(request))
+    await to_thread.run_sync(lambda: sessions.set_cookie(request, response, sessions.begin(form.get("name", ""))))
     return response
 
 
 @router.post("/signout")
 def sign_out(visit: Visiting) -> Response:
-    Sessions(visit.service).end(visit.request.cookies.get(COOKIE, ""))
-    response = go_to("/")
-    response.delete_cookie(COOKIE)
+    sessions, response = Sessions(visit.service), go_to("/")
+    sessions.end(sessions.cookie_of(visit.request))
+    response.delete_cookie(sessions.cookie_name())
     return response
 
 
-def _is_https(request: Request) -> bool:
-    """The browser's own word counts too, as a proxy may not say. A lie only makes the cookie stricter."""
-    said = (request.url.scheme, request.headers.get("x-forwarded-proto", ""), request.headers.get("origin", ""))
-    return any(value.startswith("https") for value in said)
+@router.get("/result")
+def earlier_result(visit: Visiting, of: int) -> Response:
+    if kept := Results(visit.workspace.store, Sessions(visit.service).cookie_of(visit.request)).find(of):
+        return HTMLResponse(*kept)
+    raise NotFoundError(
+        f"That page is not kept any more. Your last {MOST_KEPT} answers are kept for {HOURS_KEPT} hours, "
+        "for you alone, and until you sign out."
+    )
+
+
+async def unknown_address(request: Request, error: Exception) -> Response:
+    """For status 404 and 405. Programs still get JSON."""
+    assert isinstance(error, HTTPException)
+    if request.method != "GET" or request.url.path.startswith("/api/"):
+        return await http_exception_handler(request, error)
+    session = await to_thread.run_sync(recognise, request, request.app.state.service)
+    response = page("problem.html", error.status_code, problem="There is no page at this address.", session=session)
+    response.headers.update(error.headers or {})
+    return with_page_headers(response)

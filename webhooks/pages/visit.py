@@ -1,26 +1,28 @@
-"""What every page shares. A route that declares a parameter of type `Visiting` needs a session, and a CSRF token."""
+"""What every page shares. A route that declares a parameter of type `Visiting` needs a session, and a CSRF token.
+
+A form that arrives after its sign-in has ended is handed back inside the sign-in page, which then sends it again.
+"""
 
 import hmac
 import json
-from collections.abc import AsyncGenerator, Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Annotated, Any, NamedTuple
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
-from starlette.formparsers import MultiPartException, MultiPartParser
 
 from bot.workspace import Workspace
-from index.errors import BadInputError
-from webhooks.bodies import MAX_BODY_BYTES, read_body
+from webhooks.pages.forms import is_from_elsewhere, is_upload, read_form, read_upload
 from webhooks.pages.html import page
-from webhooks.pages.sessions import COOKIE, Session, Sessions
+from webhooks.pages.results import Results
+from webhooks.pages.sessions import Session, Sessions
 from webhooks.service import Running, Service
 
-MAX_FORM_BYTES = 8 << 20
-_MOST_FIELDS, _MOST_FILES = 20, 1000
+WRONG_TOKEN = "That is not this server's token."
+_SIGN_IN_FIELDS = ("csrf", "token", "name")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -32,7 +34,9 @@ _HEADERS = {
 
 
 class SignedOutError(Exception):
-    pass
+    def __init__(self, form: Mapping[str, str] = {}) -> None:
+        self.held = {name: value for name, value in form.items() if name not in _SIGN_IN_FIELDS}
+        self.problem = WRONG_TOKEN * ("token" in form)
 
 
 class Visit(NamedTuple):
@@ -53,51 +57,36 @@ class Visit(NamedTuple):
         return page(template, status, **shared, **context)
 
 
-async def read_form(request: Request, most: int = MAX_FORM_BYTES) -> dict[str, str]:
-    body = (await read_body(request, most)).decode(errors="replace")
-    try:
-        return dict(await to_thread.run_sync(lambda: parse_qsl(body, True, max_num_fields=_MOST_FIELDS)))
-    except ValueError:
-        raise BadInputError(f"The form has over {_MOST_FIELDS} fields.") from None
-
-
-async def _read_upload(request: Request) -> tuple[dict[str, str], dict[str, bytes]]:
-    async def chunks() -> AsyncGenerator[bytes]:
-        yield await read_body(request)
-
-    parser = MultiPartParser(request.headers, chunks(), max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
-    parser.spool_max_size = MAX_BODY_BYTES  # so that nothing touches the disk
-    try:
-        parts = await parser.parse()
-    except (MultiPartException, ValueError) as error:
-        raise BadInputError(f"The upload cannot be read: {error}") from None
-    uploads: dict[str, bytes] = {}
-    for _, part in parts.multi_items():
-        if not isinstance(part, str) and (name := part.filename):
-            uploads[f"{name} ({len(uploads) + 1})" if name in uploads else name] = await part.read()
-    await parts.close()
-    return {name: part for name, part in parts.items() if isinstance(part, str)}, uploads
-
-
 def go_to(path: str, **query: str) -> Response:
     return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
 
 
+def recognise(request: Request, service: Service, cookie: str = "") -> Session | None:
+    """By the browser's cookie, or by one that it is about to be given."""
+    sessions = Sessions(service)
+    request.state.cookie = cookie or sessions.cookie_of(request)
+    request.state.session = session = sessions.find(request.state.cookie)
+    return session
+
+
 async def _visit(request: Request, service: Running) -> Visit:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    has_token = scheme.lower() == "bearer" and service.is_token(token)  # which no browser sends by itself
-    cookie = request.cookies.get(COOKIE, "")
-    session = Session("API token", "", 0) if has_token else await to_thread.run_sync(Sessions(service).find, cookie)
-    if session is None:
-        raise SignedOutError
-    request.state.session = session
-    if request.method == "GET":
+    is_known = scheme.lower() == "bearer" and service.is_token(token)  # which no browser sends by itself
+    session = Session("API token", "", 0) if is_known else await to_thread.run_sync(recognise, request, service)
+    if request.method == "GET" and session:
         return Visit(request, service, session, {}, {})
-    is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-    form, uploads = await _read_upload(request) if is_upload else (await read_form(request), {})
-    if not (has_token or hmac.compare_digest(form.get("csrf", "").encode(), session.csrf.encode())):
-        raise HTTPException(403, "This form is from another site or an earlier sign-in. Reload the page and try again.")
-    return Visit(request, service, session, form, uploads)
+    can_be_held = request.method == "POST" and not (is_upload(request) or is_from_elsewhere(request))
+    if not (session or can_be_held):
+        raise SignedOutError
+    form, uploads = await read_upload(request) if is_upload(request) else (await read_form(request), {})
+    if service.is_token(form.get("token", "").strip()):
+        cookie = await to_thread.run_sync(Sessions(service).begin, form.get("name", ""))
+        is_known, session = True, await to_thread.run_sync(recognise, request, service, cookie)
+    if session and (is_known or hmac.compare_digest(form.get("csrf", "").encode(), session.csrf.encode())):
+        return Visit(request, service, session, form, uploads)
+    if ((ended := SignedOutError(form)).held and can_be_held) or not session:
+        raise ended
+    raise HTTPException(403, "This form is from another site or an earlier sign-in. Reload the page and try again.")
 
 
 Visiting = Annotated[Visit, Depends(_visit)]
@@ -107,25 +96,53 @@ class _PageRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def guarded(request: Request) -> Response:
+        async def answered(request: Request) -> Response:
+            request.state.session = None
             try:
-                response = await handle(request)
-            except SignedOutError:
-                wanted = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
-                response = page("sign_in.html", 401, wanted=wanted, problem="")
-                response.headers["WWW-Authenticate"] = "Bearer"
+                return await handle(request)
+            except SignedOutError as ended:
+                return _sign_in_page(request, ended)
             except Exception as error:
-                response = await _as_page(request, error)
-            response.headers.update(_HEADERS)
-            # Back can show a pasted log's answers only if the browser may keep them.
-            response.headers.setdefault("Cache-Control", "no-store" if request.method == "GET" else "private, no-cache")
-            return response
+                return await _as_page(request, error)
+
+        async def guarded(request: Request) -> Response:
+            response = await answered(request)
+            if request.method == "POST" and request.state.session:
+                response = await to_thread.run_sync(_after_form, request, response)
+            return with_page_headers(response)
 
         return guarded
 
 
 def page_router() -> APIRouter:
     return APIRouter(route_class=_PageRoute, include_in_schema=False)
+
+
+def with_page_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _after_form(request: Request, response: Response) -> Response:
+    """A browser is sent on to an address of the answer, so that its history holds no form, and above all no token."""
+    service, cookie = request.app.state.service, request.state.cookie
+    if isinstance(response, HTMLResponse) and "text/html" in request.headers.get("accept", ""):
+        name = Results(service.workspace.store, cookie).keep(bytes(response.body), response.status_code)
+        response = go_to("/result", of=str(name))
+    if (sessions := Sessions(service)).cookie_of(request) != cookie:
+        sessions.set_cookie(request, response, cookie)
+    return response
+
+
+def _sign_in_page(request: Request, ended: SignedOutError) -> Response:
+    """With a session, as after a sign-in in another tab, it only asks whether to send the form again."""
+    here, session = f"{request.url.path}?{request.url.query}".rstrip("?"), request.state.session
+    wanted = here if request.method == "GET" or ended.held else "/"
+    shown = {"wanted": wanted, "held": ended.held, "problem": ended.problem, "session": session}
+    response = page("sign_in.html", 403 if session else 401, **shown)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
 
 
 async def _as_page(request: Request, error: Exception) -> Response:
@@ -135,5 +152,5 @@ async def _as_page(request: Request, error: Exception) -> Response:
     if known is None:
         raise error
     answer = await handlers[known](request, error)
-    session = getattr(request.state, "session", None)
-    return page("problem.html", answer.status_code, problem=json.loads(answer.body)["detail"], session=session)
+    problem = json.loads(answer.body)["detail"]
+    return page("problem.html", answer.status_code, problem=problem, session=request.state.session)
