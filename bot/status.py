@@ -53,7 +53,7 @@ def read_status(workspace: Workspace) -> Status:
     log, inbox = ActionLog(workspace.store), Inbox(workspace)
     graded = graded_comments(workspace)
     grades = Counter(comment.grade for comment in graded)
-    troubled = {"due": log.due(), "failed": log.in_state("failed")}
+    troubled = {"due": log.due(), "failed": log.in_state("failed", "draft")}
     index_files = workspace.index_folder.rglob("*")
     return Status(
         repos=_repos(workspace),

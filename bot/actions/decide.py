@@ -10,6 +10,7 @@ from bot.actions.log import ActionLog
 from bot.actions.markers import is_own
 from bot.actions.model import TRIAGE, Action, Key
 from bot.actions.modes import is_from_bot, mode_of
+from bot.actions.wording import keeping_edit
 from bot.claims.model import Claims
 from bot.claims.privacy import hidden_after_asking
 from bot.claims.sources import with_sources
@@ -65,7 +66,7 @@ def proposed(action: Action, text: str | None, claims: Claims, *, is_draft: bool
         is_posted = action.posted_body == action.body
         return replace(action, claims=claims, posted_claims=claims if is_posted else action.posted_claims)
     return replace(
-        action,
+        keeping_edit(action),
         state="draft" if is_draft else "due",
         body=text,
         proposed=text,
@@ -74,6 +75,7 @@ def proposed(action: Action, text: str | None, claims: Claims, *, is_draft: bool
         decided_by=None,
         decided_at=None,
         tries=0,
+        error=None,
     )
 
 
@@ -81,9 +83,8 @@ def withdrawn(action: Action) -> Action:
     """Saying less needs no approval."""
     state = action.state if action.state in ("rejected", "ended") else "posted" if action.sent_at else "silent"
     is_withdrawing = action.posted_body is not None and state != "ended"
-    return replace(
-        action, state=state, body=None, proposed=None, claims=Claims(), report_key="", is_withdrawing=is_withdrawing
-    )
+    emptied = replace(keeping_edit(action), body=None, proposed=None, claims=Claims(), report_key="")
+    return replace(emptied, state=state, is_withdrawing=is_withdrawing)
 
 
 def _consider_once(workspace: Workspace, thread: Thread, *, is_news: bool, again: bool) -> Triage | None:

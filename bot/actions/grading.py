@@ -76,12 +76,24 @@ def poll_reactions(workspace: Workspace) -> None:
     recent = [
         (action.key, action.comment_id)
         for action in log.sent()
-        if action.slot == TRIAGE and action.comment_id and (action.posted_at or 0) > time.time() - _REACTIONS_WITHIN
+        if action.slot == TRIAGE and action.comment_id and _is_polled(action)
     ]
     for key, comment_id in recent[-_MOST_POLLED:]:
         with suppress(UnavailableError):
             up, down = thumbs_on(github, key.thread.repo, comment_id)
             log.change(key, partial(replace, thumbs_up=up, thumbs_down=down))
+
+
+def _is_polled(action: Action) -> bool:
+    """Once a comment has dropped any of what it first said, reactions are to other words."""
+    first, shown = action.first_claims or Claims(), action.posted_claims
+    is_still_said = action.posted_body is not None and _subjects(first) <= _subjects(shown)
+    return is_still_said and (action.posted_at or 0) > time.time() - _REACTIONS_WITHIN
+
+
+def _subjects(claims: Claims) -> set[object]:
+    owners = [claims.owner.repo] if claims.owner and claims.owner.elsewhere else []
+    return {*(claim.ref for claim in claims.about("same", *CHANGES)), *owners}
 
 
 def _grade(action: Action, thread: Thread, store: Store) -> tuple[Grade, str]:

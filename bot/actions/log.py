@@ -184,7 +184,7 @@ def _row(action: Action) -> dict[str, Any]:
 
 
 def _cited(action: Action) -> set[tuple[str, int]]:
-    versions = (action.claims, action.posted_claims)
+    versions = action.all_claims
     sources = (action.thread, *(source.ref for claims in versions for source in claims.sources or ()))
     return {(ref.repo, ref.number) for ref in sources} | {(repo, 0) for claims in versions for repo in claims.repos}
 

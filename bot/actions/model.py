@@ -1,4 +1,4 @@
-"""One comment that seenit has made, wants to make, or chose not to."""
+"""One comment or label that seenit has made, wants to make, or chose not to."""
 
 import secrets
 import time
@@ -12,6 +12,7 @@ from index.threads.model import Comment
 from index.threads.refs import Ref
 
 TRIAGE = "triage"
+LABEL = "label"  # the slot of an action whose `body` is a label's name
 DAY = 24 * 3600
 
 State = Literal[
@@ -23,15 +24,35 @@ State = Literal[
     "ended",  # the thread or comment is out of reach: locked, deleted or transferred
     "failed",
 ]
+Verdict = Literal["approved", "edited", "rejected"]
 
 
 class Key(NamedTuple):
     thread: Ref
-    slot: str = TRIAGE  # or a `reply_slot`
+    slot: str = TRIAGE  # or LABEL, or a `reply_slot`
 
 
 def reply_slot(asking: Comment) -> str:
     return f"reply-{asking.id}"
+
+
+class Decision(Struct, frozen=True, omit_defaults=True):
+    """What a maintainer did with one version of a draft. The writer adds how an approval ended."""
+
+    verdict: Verdict
+    by: str
+    at: float
+    version: str
+    is_posted: bool = False
+    refusal: str | None = None
+
+
+class Wording(Struct, frozen=True, omit_defaults=True):
+    """A maintainer's text that something newer has displaced."""
+
+    text: str
+    quotes: tuple[str, ...] = ()  # other people's words, which it took over from seenit's proposal
+    claims: Claims = Claims()  # of that proposal
 
 
 class Action(Struct, frozen=True, kw_only=True):
@@ -48,12 +69,15 @@ class Action(Struct, frozen=True, kw_only=True):
     report_key: str = ""  # identifies the text that `body` answers
     asked_by: str | None = None
     has_findings: bool = True  # unlike help or an acknowledgement, which need no approval
-    decided_by: str | None = None  # who approved or rejected it
-    decided_at: float | None = None
+    decided_by: str | None = None  # on whose word this version is posted or dropped
+    decided_at: float | None = None  # if it was a draft
+    decisions: tuple[Decision, ...] = ()  # on all its versions, oldest first
+    wordings: tuple[Wording, ...] = ()
 
     due_at: float = 0
     wanted_since: float = 0
     sent_at: float | None = None  # of a POST that arrived, or may have
+    sent_version: str | None = None  # of that POST, until it is known whether it arrived
     tries: int = 0
     error: str | None = None
 
@@ -71,10 +95,36 @@ class Action(Struct, frozen=True, kw_only=True):
         return Key(self.thread, self.slot)
 
     @property
+    def is_label(self) -> bool:
+        return self.slot == LABEL
+
+    @property
+    def is_edited(self) -> bool:
+        return self.body != self.proposed
+
+    @property
+    def is_approved(self) -> bool:
+        """And not yet posted."""
+        return self.state == "due" and self.decided_at is not None
+
+    @property
     def is_due(self) -> bool:
-        return self.state == "due" or self.is_withdrawing
+        return self.state == "due" or self.is_withdrawing or self.sent_version is not None
+
+    @property
+    def wanted(self) -> str | None:
+        """What the writer should make GitHub show. None for a withdrawal."""
+        return self.body if self.state == "due" else None
+
+    @property
+    def all_claims(self) -> tuple[Claims, ...]:
+        """Those of every text that it holds."""
+        return self.claims, self.posted_claims, *(wording.claims for wording in self.wordings)
 
     @property
     def version(self) -> str:
         """Lets an approval name the text that was read."""
-        return format(zlib.crc32(f"{self.slot} {self.body}".encode()), "08x")
+        return self.version_of(self.body)
+
+    def version_of(self, text: str | None) -> str:
+        return format(zlib.crc32(f"{self.slot} {text}".encode()), "08x")

@@ -1,11 +1,15 @@
 """Approve, edit or reject drafts. The command line and the pages both come here."""
 
 import time
+from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bot.actions.decisions import last_decision
 from bot.actions.log import ActionLog
-from bot.actions.model import TRIAGE, Action
+from bot.actions.model import TRIAGE, Action, Decision, Verdict
+from bot.actions.wording import keeping_edit
 from bot.github.comments import MAX_COMMENT_CHARS
 from bot.workspace import Workspace
 from index.errors import BadInputError, NotFoundError
@@ -13,44 +17,95 @@ from index.threads.fields import text_of
 from index.threads.refs import Ref, renamed
 
 
+class Reading(NamedTuple):
+    """The draft that someone means. Several may wait on one issue, whose own comment comes first."""
+
+    thread: Ref
+    version: str | None = None  # a draft that has changed since is refused
+    slot: str | None = None
+
+
 def drafts(workspace: Workspace) -> list[Action]:
+    """Oldest first. One that GitHub refused after its approval is a draft again."""
     log = ActionLog(workspace.store)
     log.follow_renames()
     return log.in_state("draft")
 
 
-def approve(workspace: Workspace, thread: Ref, by: str, *, version: str | None = None) -> Action:
-    """A running server posts it within a second. `version` is that of the draft that was read."""
-    now = time.time()
-    return _change_draft(workspace, thread, version, state="due", decided_by=by, decided_at=now, wanted_since=now)
+def approve(workspace: Workspace, read: Reading, by: str, body: str | None = None) -> Action:
+    """With `body`, in that wording. The writer then posts it."""
+
+    def approved(draft: Action) -> Action:
+        now, worded = time.time(), draft if body is None else _reworded(draft, body)
+        return replace(worded, state="due", decided_by=by, decided_at=now, wanted_since=now, tries=0, error=None)
+
+    return _decide(workspace, read, "approved", by, approved)
 
 
-def edit(workspace: Workspace, thread: Ref, body: str, *, version: str | None = None) -> Action:
+def edit(workspace: Workspace, read: Reading, by: str, body: str) -> Action:
     """It stays a draft. A maintainer's words are posted as they are written."""
-    text = text_of(body, "body").strip()
+    return _decide(workspace, read, "edited", by, lambda draft: _reworded(draft, body))
+
+
+def restore(workspace: Workspace, read: Reading, by: str, version: str) -> Action:
+    """Bring back the kept wording that has this version."""
+
+    def restored(draft: Action) -> Action:
+        for wording in draft.wordings:
+            if draft.version_of(wording.text) == version:
+                return _reworded(keeping_edit(draft), wording.text)
+        raise NotFoundError("That wording is no longer kept.")
+
+    return _decide(workspace, read, "edited", by, restored)
+
+
+def reject(workspace: Workspace, read: Reading, by: str) -> Action:
+    """seenit makes no further draft of this kind for the issue."""
+
+    def rejected(draft: Action) -> Action:
+        return replace(draft, state="rejected", decided_by=by, decided_at=time.time(), error=None)
+
+    return _decide(workspace, read, "rejected", by, rejected)
+
+
+def as_typed(body: str) -> str:
+    return text_of(body, "body").strip()
+
+
+def _reworded(draft: Action, body: str) -> Action:
+    text = as_typed(body)
+    if draft.is_label:
+        raise BadInputError("A label cannot be edited. Approve it or reject it.")
     if not 0 < len(text) <= MAX_COMMENT_CHARS:
         raise BadInputError(f"A comment needs 1 to {MAX_COMMENT_CHARS:,} characters. To post nothing, reject it.")
-    return _change_draft(workspace, thread, version, body=text)
+    return replace(draft, body=text)
 
 
-def reject(workspace: Workspace, thread: Ref, by: str, *, version: str | None = None) -> Action:
-    """No further draft is made for this issue."""
-    return _change_draft(workspace, thread, version, state="rejected", decided_by=by, decided_at=time.time())
-
-
-def _change_draft(workspace: Workspace, thread: Ref, version: str | None, **changes: object) -> Action:
-    """Replies may wait beside the issue's own comment. `version` picks one; without it, that comment comes first."""
-
-    def checked(action: Action) -> Action | None:
+def _decide(
+    workspace: Workspace, read: Reading, verdict: Verdict, by: str, change: Callable[[Action], Action]
+) -> Action:
+    def decided(action: Action) -> Action:
         if action.state != "draft":
-            return None
-        if version not in (None, action.version):
-            raise BadInputError(f"The draft for {thread} changed after you read it. Read it again.")
-        return replace(action, **changes)
+            raise _no_draft(read, last_decision(workspace, action) or "seenit has withdrawn any that did.")
+        if read.version not in (None, action.version):
+            raise BadInputError(f"The draft for {read.thread} changed after you read it. Read it again.")
+        changed = change(action)
+        # Only the last of a run of saves is of interest, and only until the draft is decided.
+        earlier = (each for each in action.decisions if (each.verdict, each.version) != ("edited", action.version))
+        return replace(changed, decisions=(*earlier, Decision(verdict, by, time.time(), changed.version)))
 
-    ref = renamed(thread, workspace.projects.canonical)
-    waiting = [draft for draft in drafts(workspace) if draft.thread == ref]
-    chosen = min(waiting, key=lambda draft: (draft.version != version, draft.slot != TRIAGE), default=None)
-    if chosen and (changed := ActionLog(workspace.store).change(chosen.key, checked)):
-        return changed
-    raise NotFoundError(f"No draft waits for {thread}. `seenit review` lists those that do.")
+    def distance(action: Action) -> tuple[bool, ...]:
+        versions = (action.version, *(each.version for each in action.decisions))
+        return read.version not in versions, action.state != "draft", action.slot != TRIAGE
+
+    log = ActionLog(workspace.store)
+    log.follow_renames()
+    there = log.on(renamed(read.thread, workspace.projects.canonical))
+    meant = min((action for action in there if read.slot in (None, action.slot)), key=distance, default=None)
+    if meant and (action := log.change(meant.key, decided)):
+        return action
+    raise _no_draft(read, "`seenit review` lists those that do.")
+
+
+def _no_draft(read: Reading, reason: object) -> NotFoundError:
+    return NotFoundError(f"No draft waits for {read.thread}: {reason}")

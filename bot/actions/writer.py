@@ -1,7 +1,8 @@
 """Carry out due actions on GitHub: within its limits, and never twice.
 
 A POST is recorded before it is sent, and the action is then left alone for longer than the POST can take. Whoever
-takes it up next, after a time-out or a crash, first looks for the comment, and sends nothing until it could look.
+takes it up next, after a time-out or a crash, first looks for the comment, whatever has been decided since, and sends
+nothing until it could look.
 """
 
 import logging
@@ -10,15 +11,16 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from bot.actions import results
 from bot.actions.log import ActionLog
 from bot.actions.markers import is_own, marked, nonce_in
 from bot.actions.model import DAY, Action, State
 from bot.actions.modes import may_write
+from bot.actions.wording import claims_in
 from bot.claims.model import Claims
 from bot.github import errors
 from bot.github.client import GitHub, connect
 from bot.github.comments import create_comment, edit_comment, list_comments
-from bot.text import one_line
 from bot.workspace import Workspace
 from index.threads.model import Comment
 
@@ -81,15 +83,25 @@ class Writer:
         return replace(action, due_at=now + self._timeout) if action.is_due and action.due_at <= now else None
 
     def _carry_out(self, held: Action) -> Action | None:
+        if held.sent_version:
+            found = self._find_own_comment(held)
+            comment_id = found.id if found else None
+            return self._log.change(held.key, lambda current: results.looked_for(current, held, comment_id))
         if not may_write(self._workspace, held):
             return self._close(held, "silent", "The repository's mode no longer allows it.")
-        text = marked(_wanted(held) or WITHDRAWN, held)
+        return self._write_comment(held)
+
+    def _write_comment(self, held: Action) -> Action | None:
+        text = marked(held.wanted or WITHDRAWN, held)
         existing = None if held.comment_id else self._find_own_comment(held)
+        if existing and held.first_claims is None:  # the log is younger than the comment
+            claims = self._claims_in(existing.body.rpartition("\n")[0].rstrip(), held)
+            self._log.change(held.key, lambda current: replace(current, first_claims=claims))
         if comment_id := held.comment_id or (existing and existing.id):
             if not existing or existing.body.rpartition("\n")[0] != text.rpartition("\n")[0]:
                 edit_comment(self._github, held.thread.repo, comment_id, text, self._timeout)
             return self._record(held, comment_id)
-        if _wanted(held) is None:
+        if held.wanted is None:
             return self._close(held, "silent", None)
         if time.time() - held.wanted_since > _TOO_LATE:
             return self._close(held, "failed", f"Not posted within {_TOO_LATE // DAY} days. {held.error or ''}")
@@ -109,10 +121,12 @@ class Writer:
             return None  # nothing was ever sent, so there is nothing to double
 
     def _post(self, held: Action, text: str) -> Action | None:
+        claims = self._claims_in(held.wanted or "", held)
+
         def announce(current: Action) -> Action | None:
-            if (current.state, current.due_at, current.body) != ("due", held.due_at, held.body):
+            if (current.wanted, current.due_at) != (held.wanted, held.due_at):
                 return None
-            return replace(_showing(current, held), sent_at=time.time(), due_at=time.time() + 2 * self._timeout)
+            return replace(results.announced(current, held, claims), due_at=time.time() + 2 * self._timeout)
 
         if not (sending := self._log.change(held.key, announce)):
             return None
@@ -121,73 +135,37 @@ class Writer:
         except errors.TransientError as error:
             # An answer, even a 502, ends the request soon. Without one it may still be on its way.
             return self._put_off(sending, error, self._timeout / 3 if error.status else sending.due_at - time.time())
-        except errors.GitHubError as error:
-            self._log.change(
-                held.key,
-                lambda current: replace(
-                    current, sent_at=held.sent_at, posted_body=held.posted_body, posted_claims=held.posted_claims
-                ),
-            )
-            if isinstance(error, errors.UnavailableError):
-                raise
-            return self._put_off(sending, error)
+        except errors.GitHubError:
+            self._log.change(held.key, lambda current: results.unannounced(current, held))
+            raise
 
-    def _record(self, written: Action, comment_id: str) -> Action | None:
-        def posted(current: Action) -> Action:
-            now, text = time.time(), _wanted(written)
-            is_done = text is not None and text == _wanted(current)
-            first_claims = replace(written.claims, sources=()) if text else None
-            return replace(
-                _showing(current, written),
-                state="posted" if is_done or (current.state == "silent" and not text) else current.state,
-                is_withdrawing=bool(text) and not is_done and (current.is_withdrawing or current.body is None),
-                comment_id=comment_id,
-                sent_at=current.sent_at or now,
-                posted_at=current.posted_at or now,
-                first_claims=current.first_claims or first_claims,
-                due_at=now,
-                tries=0,
-                error=None,
-            )
+    def _claims_in(self, text: str, action: Action) -> Claims:
+        return claims_in(text, action, self._workspace.projects)
 
-        return self._log.change(written.key, posted)
+    def _record(self, held: Action, comment_id: str | None) -> Action | None:
+        return self._log.change(held.key, lambda current: results.written(current, held, comment_id))
 
     def _put_off(self, held: Action, error: errors.GitHubError, least_wait: float = 0) -> Action | None:
         wait = max(least_wait, min(2**held.tries, _LONGEST_WAIT))
         if isinstance(error, errors.RateLimitedError):
             wait = max(wait, error.wait)
             self._pauses.put("writes", time.time() + wait)  # pressing on risks a ban
-        elif held.tries >= _MOST_REFUSALS and not isinstance(error, errors.TransientError | errors.CredentialsError):
-            return self._close(held, "failed", str(error))
 
-        def later(current: Action) -> Action:
-            # If someone else has taken it up meanwhile, their POST keeps its time to arrive.
-            due_at = max(time.time() + wait, current.due_at if current.sent_at != held.sent_at else 0)
-            return replace(current, due_at=due_at, tries=current.tries + 1, error=one_line(str(error), 300))
+        def tried(current: Action) -> Action | None:
+            if _is_final(error, current):
+                return results.given_up(current, held, "failed", str(error))
+            return results.put_off(current, held, wait, str(error))
 
-        return self._log.change(held.key, later)
+        return self._log.change(held.key, tried)
 
     def _close(self, held: Action, state: State, reason: str | None) -> Action | None:
-        def closed(current: Action) -> Action | None:
-            if _wanted(current) != _wanted(held):
-                return None
-            is_only_dropped = state == "silent" and current.state == "due"  # a withdrawal may still follow
-            is_kept = state == "silent" and current.state in ("draft", "rejected")
-            return replace(
-                current,
-                state=current.state if is_kept else state,
-                is_withdrawing=current.is_withdrawing and is_only_dropped,
-                error=reason and one_line(reason, 300),
-            )
-
-        return self._log.change(held.key, closed)
+        return self._log.change(held.key, lambda current: results.given_up(current, held, state, reason))
 
 
-def _wanted(action: Action) -> str | None:
-    """None for a withdrawal."""
-    return action.body if action.state == "due" else None
-
-
-def _showing(action: Action, written: Action) -> Action:
-    text = _wanted(written)
-    return replace(action, posted_body=text, posted_claims=written.claims if text else Claims())
+def _is_final(error: errors.GitHubError, action: Action) -> bool:
+    """Whoever approved a draft hears of a refusal at once. With nobody to tell, seenit waits for it to be mended."""
+    if isinstance(error, errors.TransientError | errors.RateLimitedError):
+        return False
+    if action.is_approved and not action.sent_version:
+        return True
+    return action.tries >= _MOST_REFUSALS and not isinstance(error, errors.CredentialsError)

@@ -12,13 +12,13 @@ from index.threads.authors import OWN_MARKER
 from index.threads.model import Thread
 from index.threads.refs import Ref
 
-_QUOTED = re.compile(r"`([^`]*)`")  # other people's words stand nowhere else
+QUOTED = re.compile(r"`([^`]*)`")  # other people's words stand nowhere else
 _WORD = re.compile(r"\w+")
 
 
 def with_sources(claims: Claims, text: str, own: Ref, store: Store) -> Claims:
     """`text` is the comment. A word of the `own` thread counts only if no cited thread has it too."""
-    quoted = set(_WORD.findall(" ".join(_QUOTED.findall(text))))
+    quoted = set(_WORD.findall(" ".join(QUOTED.findall(text))))
     relied_on = {claim.source_url for claim in claims.cited}
     threads = sorted(store.get_many({*claims.refs, own}), key=lambda thread: (thread.ref == own, thread.ref))
     sources, from_others = [], set[str]()

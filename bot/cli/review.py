@@ -7,8 +7,8 @@ from bot.cli.output import JsonFlag, print_json
 
 if TYPE_CHECKING:
     from bot.actions.model import Action
+    from bot.actions.review import Reading
     from bot.workspace import Workspace
-    from index.threads.refs import Ref
 
 app = typer.Typer()
 review = typer.Typer()
@@ -17,7 +17,6 @@ app.add_typer(review, name="review", epilog="Example: seenit review approve iree
 _Issue = Annotated[str, typer.Argument(help="The issue: a URL or owner/repo#N.")]
 _Version = Annotated[str | None, typer.Option(help="Refuse if the draft is no longer this version, as listed.")]
 _By = Annotated[str | None, typer.Option(help="The name to record; by default your account's on this machine.")]
-_OUTCOMES = {"draft": "edited, and still a draft", "due": "approved; a running server will post it"}
 
 
 @review.callback(invoke_without_command=True)
@@ -36,24 +35,30 @@ def list_drafts(context: typer.Context, as_json: JsonFlag = False) -> None:
         if as_json:
             print_json(shown)
             continue
-        update = ", an update to the posted comment" if draft.comment_id else ""
+        kind = ", a label" if draft.is_label else ", an update to the posted comment" if draft.comment_id else ""
         typer.secho(f"{draft.thread}  {one_line(shown['title'])}", bold=True)
-        typer.echo(f"{shown['url']} (version {draft.version}{update})\n\n{printable(draft.body or '')}\n")
+        typer.echo(f"{shown['url']} (version {draft.version}{kind})")
+        if shown["outcome"]:
+            typer.echo(printable(shown["outcome"]))
+        kept = (f"A maintainer's earlier wording:\n\n{text}" for text in shown["wordings"])
+        typer.echo(printable("\n\n".join(["", draft.body or "", *kept]))[1:] + "\n")
     typer.echo("Next: seenit review approve|edit|reject owner/repo#N" if waiting else "No drafts wait.", err=True)
 
 
 @review.command(epilog="Example: seenit review approve iree-org/iree#123")
 def approve(issue: _Issue, version: _Version = None, by: _By = None, as_json: JsonFlag = False) -> None:
-    """Post a draft. Without credentials here, a running server posts it."""
+    """Post a draft, or try a refused one again. Without credentials here, a running server posts it."""
     from bot.actions import review
     from bot.actions.writer import Writer
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    action = review.approve(workspace, _ref(issue), by or _user(), version=version)
+    action = review.approve(workspace, _reading(issue, version), by or _user())
     if workspace.settings.has_credentials:
         action = Writer(workspace).write(action) or action
     _report(workspace, action, as_json)
+    if action.decisions[-1].refusal:
+        raise typer.Exit(1)
 
 
 @review.command(epilog="Example: seenit review edit iree-org/iree#123 comment.md")
@@ -61,6 +66,7 @@ def edit(
     issue: _Issue,
     file: Annotated[Path, typer.Argument(help="The new Markdown; - for standard input.")],
     version: _Version = None,
+    by: _By = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Replace a draft's text. It stays a draft."""
@@ -72,7 +78,7 @@ def edit(
     with open_text(file) as stream:
         text = stream.read(2 * MAX_COMMENT_CHARS)
     workspace = Workspace()
-    _report(workspace, review.edit(workspace, _ref(issue), text, version=version), as_json)
+    _report(workspace, review.edit(workspace, _reading(issue, version), by or _user(), text), as_json)
 
 
 @review.command(epilog="Example: seenit review reject iree-org/iree#123")
@@ -82,13 +88,37 @@ def reject(issue: _Issue, version: _Version = None, by: _By = None, as_json: Jso
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    _report(workspace, review.reject(workspace, _ref(issue), by or _user(), version=version), as_json)
+    _report(workspace, review.reject(workspace, _reading(issue, version), by or _user()), as_json)
 
 
-def _ref(issue: str) -> "Ref":
+@review.command(epilog="Example: seenit review decisions | head")
+def decisions(as_json: JsonFlag = False) -> None:
+    """List who approved, edited or rejected what, and what came of it. The newest come first."""
+    from datetime import UTC, datetime
+
+    from bot.actions.decisions import past_decisions
+    from bot.render.figures import utc_time
+    from bot.text import printable
+    from bot.workspace import Workspace
+
+    outcomes = past_decisions(Workspace())
+    for outcome in outcomes:
+        thread, decision = outcome.action.thread, outcome.decision
+        at = datetime.fromtimestamp(decision.at, UTC)
+        if as_json:
+            told = {"result": outcome.result, "outcome": outcome.sentence, "posted_url": outcome.url}
+            print_json({"thread": str(thread), "verdict": decision.verdict, "by": decision.by, "at": at} | told)
+        else:
+            typer.echo(printable(f"{utc_time(at)}  {thread}: {outcome}"))
+    if not outcomes:
+        typer.echo("Nothing has been decided yet.", err=True)
+
+
+def _reading(issue: str, version: str | None) -> "Reading":
+    from bot.actions.review import Reading
     from index.threads.refs import checked_thread
 
-    return checked_thread(issue)
+    return Reading(checked_thread(issue), version)
 
 
 def _user() -> str:
@@ -101,7 +131,9 @@ def _user() -> str:
 
 
 def _shown(workspace: "Workspace", action: "Action") -> dict[str, Any]:
-    thread = workspace.store.get(action.thread)
+    from bot.actions.decisions import last_decision
+
+    thread, outcome = workspace.store.get(action.thread), last_decision(workspace, action)
     return {
         "url": thread.url if thread else action.thread.url(),
         "title": thread.title if thread else "",
@@ -109,12 +141,16 @@ def _shown(workspace: "Workspace", action: "Action") -> dict[str, Any]:
         "version": action.version,
         "body": action.body,
         "error": action.error,
+        "outcome": outcome and str(outcome),
+        "wordings": [wording.text for wording in action.wordings if wording.text != action.body],
     }
 
 
 def _report(workspace: "Workspace", action: "Action", as_json: bool) -> None:
+    from bot.text import printable
+
+    shown = _shown(workspace, action)
     if as_json:
-        print_json(_shown(workspace, action))
+        print_json(shown)
     else:
-        outcome = _OUTCOMES.get(action.state, action.state)
-        typer.echo(f"{action.thread}: {outcome}. {action.error or ''}".rstrip())
+        typer.echo(printable(f"{action.thread}: {shown['outcome']}"))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from bot.actions.decide import consider, withdrawn
 from bot.actions.log import ActionLog, Touched
 from bot.actions.model import TRIAGE, Action, Key, reply_slot
+from bot.actions.wording import without_quotes
 from bot.claims.model import Claims
 from bot.claims.privacy import hidden_after_asking, public_repos
 from bot.claims.sources import still_holds, with_sources
@@ -58,6 +59,8 @@ def _check(workspace: Workspace, log: ActionLog, key: Key, changes: list[Touched
     def without_outdated(current: Action) -> Action:
         if is_outdated(current.claims):
             current = withdrawn(current)
+        wordings = (without_quotes(each) if is_outdated(each.claims) else each for each in current.wordings)
+        current = replace(current, wordings=tuple(wordings))
         if not is_outdated(current.posted_claims):
             return current
         return replace(current, is_withdrawing=current.state != "ended", posted_body="", posted_claims=Claims())
@@ -65,7 +68,7 @@ def _check(workspace: Workspace, log: ActionLog, key: Key, changes: list[Touched
     if is_outdated(action.claims):
         with logging_faults(key.thread):  # it is then withdrawn
             _decide_again(workspace, key)
-    if is_outdated(action.claims) or is_outdated(action.posted_claims):
+    if any(map(is_outdated, action.all_claims)):
         log.change(key, without_outdated)
 
 

@@ -31,11 +31,11 @@ def decide(visit: Visiting, decision: Decision) -> Response:
     version, body = visit.form.get("version", ""), visit.form.get("body")
     try:
         if decision == "reject":
-            review.reject(workspace, thread, name, version=version)
+            review.reject(workspace, review.Reading(thread, version), name)
         else:  # what is approved is what stands in the box, saved or not
-            edited = review.edit(workspace, thread, body or "", version=version)
+            edited = review.edit(workspace, review.Reading(thread, version), name, body or "")
             if decision == "approve":
-                review.approve(workspace, thread, name, version=edited.version)
+                review.approve(workspace, review.Reading(thread, edited.version), name)
     except (BadInputError, NotFoundError) as error:
         return _drafts(
             visit, 0, 409, about=str(thread), problem=str(error), unsaved=body if decision != "reject" else None

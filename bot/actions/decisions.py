@@ -1,0 +1,73 @@
+"""What maintainers decided, and what came of it, as the log tells it."""
+
+from typing import Literal, NamedTuple, get_args
+
+from bot.actions.log import ActionLog
+from bot.actions.model import Action, Decision, State
+from bot.workspace import Workspace
+
+Result = Literal["saved", "rejected", "waiting", "posted", "refused", "dropped"]
+
+
+class Outcome(NamedTuple):
+    action: Action
+    decision: Decision
+    result: Result
+    sentence: str
+    url: str | None = None  # of what was posted
+
+    def __str__(self) -> str:
+        return f"{self.decision.by} {self.decision.verdict} it. {self.sentence} {self.url or ''}".rstrip()
+
+
+def past_decisions(workspace: Workspace) -> list[Outcome]:
+    """Newest first."""
+    actions = ActionLog(workspace.store).in_state(*get_args(State))
+    outcomes = (_outcome(workspace, action, decision) for action in actions for decision in _decisions(action))
+    return sorted(outcomes, key=lambda outcome: outcome.decision.at, reverse=True)
+
+
+def last_decision(workspace: Workspace, action: Action) -> Outcome | None:
+    decisions = _decisions(action)
+    return _outcome(workspace, action, decisions[-1]) if decisions else None
+
+
+def _decisions(action: Action) -> tuple[Decision, ...]:
+    """The first release kept only who decided last, and when."""
+    if action.decisions or not (action.decided_by and action.decided_at):
+        return action.decisions
+    if action.state == "rejected":
+        return (Decision("rejected", action.decided_by, action.decided_at, action.version),)
+    is_posted, refusal = action.state == "posted", None if action.state == "due" else action.error
+    return (Decision("approved", action.decided_by, action.decided_at, action.version, is_posted, refusal),)
+
+
+def _outcome(workspace: Workspace, action: Action, decision: Decision) -> Outcome:
+    if not decision.is_posted:
+        return Outcome(action, decision, *_short_of_posted(workspace, action, decision))
+    thread = workspace.store.heads([action.thread]).get(action.thread)
+    url = (thread.url if thread else action.thread.url()) + f"#issuecomment-{action.comment_id}" * (not action.is_label)
+    is_shown = action.version_of(action.posted_body) == decision.version
+    sentence = "It is posted." if is_shown else "It was posted, and has since been changed or removed."
+    return Outcome(action, decision, "posted", sentence, url)
+
+
+def _short_of_posted(workspace: Workspace, action: Action, decision: Decision) -> tuple[Result, str]:
+    stands = decision == _decisions(action)[-1] and decision.version == action.version
+    if decision.verdict == "rejected":
+        return "rejected", "seenit will not propose it again."
+    if decision.verdict == "edited":
+        if stands and action.state == "draft":
+            return "saved", "It is saved, and still a draft."
+        return "dropped", "seenit has since replaced or withdrawn that draft. The wording is kept."
+    if decision.refusal:
+        return "refused", f"It was not posted: {decision.refusal}"
+    if decision.version == action.sent_version:
+        return "waiting", f"It was sent, and seenit is finding out whether it arrived. {action.error or ''}".rstrip()
+    if not (stands and action.state == "due"):
+        return "dropped", "seenit replaced or withdrew that draft before GitHub had confirmed it."
+    if action.error:
+        return "waiting", f"It is not posted yet, and seenit will try again. {action.error}"
+    if workspace.settings.has_credentials:
+        return "waiting", "It is not posted yet, and waits for its turn."
+    return "waiting", "It is not posted yet, and waits for a server that has GitHub credentials."
