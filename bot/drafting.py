@@ -1,8 +1,11 @@
 """Triage, then claims, then words: the comment that seenit would post on a report."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from bot.claims.decide import unasked_claims
+from bot.claims.lacks import worth_asking
 from bot.claims.model import Claims
 from bot.claims.privacy import hidden_from
 from bot.render.comment import render_comment
@@ -10,11 +13,17 @@ from bot.triage.model import Triage
 from bot.triage.report import Report
 from bot.triage.triage import triage
 from bot.workspace import Workspace
+from index.logs.parts import Part
 
 
-def draft(workspace: Workspace, report: Report, hidden: frozenset[str]) -> tuple[Triage, Claims]:
+def draft(
+    workspace: Workspace, report: Report, hidden: frozenset[str], asked: Collection[Part] | None = None
+) -> tuple[Triage, Claims]:
+    """A report that is known, or belongs elsewhere, is asked for nothing."""
     result = triage(workspace, report, hidden)
     claims = unasked_claims(result)
+    if not claims and workspace.config_of(result.repo).ask and (lacks := worth_asking(report, result, asked)):
+        claims = Claims(lacks=lacks)
     comment = render_comment(claims, result, workspace.projects.without(hidden)) if claims else None
     return replace(result, comment=comment), claims or Claims()
 

@@ -20,6 +20,8 @@ Positive = Annotated[int, msgspec.Meta(gt=0)]
 
 class RepoConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mode: Mode
+    labels: bool = False  # add a sure component label
+    ask: bool = False  # ask for what a crash report lacks
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.settings import Config, Settings, read_config, read_settings
+from bot.settings import Config, RepoConfig, Settings, read_config, read_settings
 from index.projects.catalog import Projects, load_projects
 
 if TYPE_CHECKING:
@@ -29,6 +29,11 @@ class Workspace:
     @property
     def projects(self) -> Projects:
         return self.store.projects
+
+    def config_of(self, repo: str | None) -> RepoConfig:
+        """By the repository's present name: a rename does not silence seenit."""
+        listed = {self.projects.canonical(name): config for name, config in self.config.repos.items()}
+        return listed.get(repo or "", RepoConfig("off"))
 
     def known_repos(self) -> set[str]:
         return self.store.repo_names() | {project.repo for project in self.projects}

@@ -8,13 +8,11 @@ from index.threads.model import Comment, Thread
 
 
 def modes(workspace: Workspace) -> dict[str, Mode]:
-    """By each repository's present name: a rename does not silence seenit."""
-    present_name = workspace.projects.canonical
-    return {present_name(name): repo.mode for name, repo in workspace.config.repos.items()}
+    return {repo: mode_of(workspace, repo) for repo in map(workspace.projects.canonical, workspace.config.repos)}
 
 
 def mode_of(workspace: Workspace, repo: str) -> Mode:
-    return modes(workspace).get(repo, "off")
+    return workspace.config_of(repo).mode
 
 
 def is_from_bot(workspace: Workspace, post: Thread | Comment) -> bool:

@@ -18,6 +18,13 @@ def unasked_claims(result: Triage) -> Claims | None:
     return Claims(cited, owner_claim(result) if _owner_is_news(result, is_known=bool(issues)) else None)
 
 
+def sure_label(result: Triage) -> str | None:
+    """The component's label, if it is sure and the report belongs where it was filed."""
+    owner = result.owner
+    is_at_home = owner.repo == result.repo and not (owner.elsewhere or owner.is_vendors_build)
+    return owner.components[0] if owner.label_is_sure and is_at_home else None
+
+
 def issue_claims(issues: Sequence[Similar], result: Triage) -> Iterator[Claim]:
     for issue in issues:
         fix = result.fix_of(issue)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from index.logs.parts import Part
 from index.threads.refs import Ref, parse_ref
 
 IssueRole = Literal["same", "related"]
@@ -47,6 +48,7 @@ class Claims(Struct, frozen=True, omit_defaults=True):
     cited: tuple[Claim, ...] = ()
     owner: OwnerClaim | None = None
     sources: tuple[Source, ...] | None = None  # None until they are worked out
+    lacks: tuple[Part, ...] = ()  # what the reporter is asked for
 
     def about(self, *roles: str) -> list[Claim]:
         return [claim for claim in self.cited if claim.role in roles]

@@ -9,6 +9,7 @@ class Owner(Struct, frozen=True, kw_only=True):
     components: tuple[str, ...] = ()  # best first: the owner's labels, or else a folder or a pass
     component_is_sure: bool = False  # the first is sure enough to print in a comment
     are_labels: bool = False
+    label_is_sure: bool = False  # the first is sure enough to put on the issue
     team: str = ""  # `org/team` by CODEOWNERS, without the `@`
     name: str = ""
     tracker_url: str = ""

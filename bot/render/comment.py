@@ -4,6 +4,7 @@ from bot.claims.model import Claim, Claims, Standing
 from bot.render.markdown import code, link, sentence
 from bot.triage.model import Fix, Similar, Triage
 from index.links.model import CHANGES
+from index.logs.parts import Part
 from index.projects.catalog import Projects
 from index.threads.refs import Ref, shortened
 
@@ -19,6 +20,12 @@ _STATES = {
 _FIX_LABELS: dict[Standing, str] = {"fact": "Fix", "unlanded": "Named as the fix", "proposed": "Proposed fix"}
 _LABELS = {"fix": "Possible fix", "workaround": "Workaround", "culprit": "Suspected cause", "bump": "Update"}
 _INFERRED_LABELS = {"workaround": "Possible workaround", "bump": "Related update"}
+_REQUESTS: dict[Part, str] = {
+    "reproducer": "**A reproducer:** an input that crashes. If the compiler saved files for a bug report, zip those.",
+    "command": "**The command** that you ran, with all its options.",
+    "version": "**The version** or commit that you ran.",
+    "log": "**The log, as text,** with its stack trace if it has one, so that it can be searched.",
+}
 
 
 def render_comment(claims: Claims, result: Triage, projects: Projects) -> str:
@@ -36,6 +43,12 @@ def render_claims(claims: Claims, result: Triage, projects: Projects) -> str:
     if claims.about("remedy") and (remedy := result.workaround):
         setting = f", with {code(remedy.setting)}" * bool(remedy.setting)
         sections.append(f"Someone there says {link('what got them past it', remedy.url)}{setting}.")
+    if claims.lacks:
+        sections += [
+            "Thanks for the report. To help the maintainers work on this crash, please add:",
+            "\n".join(f"- {_REQUESTS[part]}" for part in claims.lacks),
+            "Paste or attach it, in an edit or a comment. This request then goes away.",
+        ]
     if claims.owner:
         sections.insert(0 if result.owner.not_upstream else len(sections), _owner_paragraph(result, projects))
     return "\n\n".join(filter(None, sections))

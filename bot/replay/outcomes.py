@@ -1,6 +1,7 @@
 """How a tracker's issues turned out, by its own records and by what its people wrote."""
 
 from collections import Counter
+from typing import Literal
 
 from msgspec import Struct
 
@@ -8,6 +9,8 @@ from index.links.graph import LinkGraph
 from index.links.groups import joined
 from index.store.store import Store
 from index.threads.refs import Ref
+
+Outcome = Literal["right", "wrong", "unconfirmed"]
 
 
 class Outcomes(Struct):

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from typing import Literal, get_args
+from typing import get_args
 
 from msgspec import Struct
 
 from bot.claims.model import Claims
 from bot.claims.privacy import hidden_from
 from bot.drafting import draft
-from bot.replay.outcomes import Outcomes, read_outcomes
+from bot.replay.chores import Chores, judge_chores
+from bot.replay.outcomes import Outcome, Outcomes, read_outcomes
 from bot.replay.timeline import open_timeline
 from bot.triage.model import Similar, Triage
 from bot.triage.report import as_filed
@@ -19,9 +20,6 @@ from index.threads.model import Thread
 from index.threads.refs import Ref
 
 _MOST_SHOWN = 3  # of each outcome
-
-
-Outcome = Literal["right", "wrong", "unconfirmed"]
 
 
 class Said(Struct, frozen=True):
@@ -38,6 +36,7 @@ class Review(Struct, frozen=True):
     comments: dict[Outcome, int]
     scores: Scores
     latest: tuple[Said, ...]
+    chores: Chores
 
 
 def replay(
@@ -52,7 +51,7 @@ def replay(
 def review(workspace: Workspace, since: datetime | None, advance: Callable[[int], None]) -> Review:
     """Score the replay by the duplicates and fixes that the tracker records, and keep the latest comments to read."""
     outcomes = read_outcomes(workspace.store)
-    answers, issues = [], 0
+    answers, issues, chores = [], 0, Chores()
     said: dict[Outcome, list[Said]] = {outcome: [] for outcome in get_args(Outcome)}
     for issue, result, claims in replay(workspace, since, advance):
         if issue.ref in outcomes.originals or issue.ref in outcomes.distinct:
@@ -60,9 +59,10 @@ def review(workspace: Workspace, since: datetime | None, advance: Callable[[int]
         if result.comment:
             outcome = _outcome(issue.ref, claims, outcomes)
             said[outcome].append(Said(issue.url, issue.title, outcome, result.comment))
+        judge_chores(chores, workspace, issue, result)
         issues += 1
     latest = tuple(each for own in said.values() for each in own[-_MOST_SHOWN:])
-    return Review(issues, {outcome: len(own) for outcome, own in said.items()}, scores_of(answers), latest)
+    return Review(issues, {outcome: len(own) for outcome, own in said.items()}, scores_of(answers), latest, chores)
 
 
 def _outcome(issue: Ref, claims: Claims, outcomes: Outcomes) -> Outcome:

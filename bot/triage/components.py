@@ -1,17 +1,18 @@
 """Which part of the owner's code is it? In that repository's labels; failing those, a folder or a pass."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from posixpath import dirname
 
 from msgspec.structs import replace
 
 from bot.owner.model import Owner
 from bot.triage.case import Case
+from bot.workspace import Workspace
 from index.components.guide import Guide, load_guides
 from index.components.hints import hints_of
 from index.components.labeller import read_labeller
-from index.components.naming import gather, is_sure, probabilities
+from index.components.naming import gather, is_sure, is_sure_label, probabilities
 from index.components.places import folder_most_fixed, is_source, path_in_repo
 from index.components.precedents import Precedent, precedents_in
 from index.components.teams import team_of
@@ -32,7 +33,7 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
     repo = owner.repo or (None if owner.elsewhere else filed_in or owner.failed_in)
     if repo is None:
         return owner
-    guide = load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo)
+    guide = _guide_of(workspace, repo)
     precedents = _with_fixed_files(precedents_in(issues.pool, repo), guide, issues.links, case)
     fixed_files = [path for issue in precedents for path in issue.fixed_files]
     from_downstream = repo in case.projects.upstreams_of(filed_in)
@@ -57,8 +58,19 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
         components=tuple(names),
         component_is_sure=sure and owner.repo is not None,
         are_labels=bool(ranked),
+        label_is_sure=bool(ranked) and owner.repo is not None and is_sure_label(*ranked[0], precedents),
         team=team_of(info.codeowners, path) if owner.repo else "",
     )
+
+
+def component_labels(workspace: Workspace, repo: str, labels: Iterable[str]) -> list[str]:
+    """Those that stand for a component, whatever the report."""
+    labeller = read_labeller((workspace.store.repos.get(repo) or RepoInfo()).labeller)
+    return list(filter(Vocabulary(_guide_of(workspace, repo), labeller, (), ()).is_component, labels))
+
+
+def _guide_of(workspace: Workspace, repo: str) -> Guide:
+    return load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo)
 
 
 def _with_fixed_files(

@@ -22,8 +22,10 @@ class Report(Struct, frozen=True, kw_only=True):
     body: str = ""
     created_at: datetime | None = None
     author: str = ""
+    by_member: bool = False
     ref: Ref | None = None  # set when it is a thread on GitHub
     additions: tuple[str, ...] = ()  # attached logs, and what the reporter added in comments
+    replies: tuple[str, ...] = ()  # other people's comments, which are not triaged
     corrections: tuple[Correction, ...] = ()
 
     @property
@@ -40,14 +42,16 @@ def as_filed(thread: Thread) -> Report:
         body=thread.body,
         created_at=thread.created_at,
         author=thread.author,
+        by_member=bool(thread.by_member),
         ref=thread.ref,
     )
 
 
 def report_of(thread: Thread) -> Report:
-    own_comments = (comment.body for comment in human_comments(thread) if comment.author == thread.author)
-    additions = (*thread.attachments.values(), *own_comments)
-    return replace(as_filed(thread), additions=additions, corrections=thread.corrections)
+    said = human_comments(thread)
+    additions = (*thread.attachments.values(), *(each.body for each in said if each.author == thread.author))
+    replies = tuple(each.body for each in said if each.author != thread.author)
+    return replace(as_filed(thread), additions=additions, replies=replies, corrections=thread.corrections)
 
 
 def read_report(data: dict[str, Any]) -> Report:

@@ -65,9 +65,17 @@ def probabilities(evidence: Evidence) -> list[tuple[str, float]]:
 def is_sure(label: str, probability: float, evidence: Evidence, precedents: Sequence[Precedent]) -> bool:
     """Likely, and not on the word of one or two look-alikes alone; or the only place that the trace names."""
     shown = any(label in shares for kind, shares in evidence.items() if kind != "issues")
-    enough_issues = sum(label in issue.labels for issue in precedents) >= _ENOUGH_ISSUES
     in_every_frame = evidence.get("frame", {}).keys() == {label} and probability > 0.5
-    return in_every_frame or (probability >= rules().sure_at and (shown or enough_issues))
+    return in_every_frame or (probability >= rules().sure_at and (shown or _is_in_use(label, precedents)))
+
+
+def is_sure_label(label: str, probability: float, precedents: Sequence[Precedent]) -> bool:
+    """A label must also be the one that this tracker's people give to such reports."""
+    return probability >= rules().label_at and _is_in_use(label, precedents)
+
+
+def _is_in_use(label: str, precedents: Sequence[Precedent]) -> bool:
+    return sum(label in issue.labels for issue in precedents) >= _ENOUGH_ISSUES
 
 
 def _fading_shares(labels: Sequence[str]) -> Shares:

@@ -26,6 +26,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     system_folders: tuple[str, ...]
     not_source: frozenset[str]
     sure_at: float
+    label_at: float
     none_of_them: float
     weights: dict[Kind, float]
 

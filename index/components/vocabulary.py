@@ -17,10 +17,10 @@ _FILE_NAME_CHARS = 60
 class Vocabulary:
     def __init__(self, guide: Guide, labeller: Labeller, hints: Sequence[Hint], issues: Sequence[Precedent]) -> None:
         self._guide, self._labeller, self._hints, self._issues = guide, labeller, hints, issues
-        self.labels = set(filter(self._is_component, {label for issue in issues for label in issue.labels}))
+        self.labels = set(filter(self.is_component, {label for issue in issues for label in issue.labels}))
         self._spelling = {label.lower(): label for label in sorted(self.labels)}
         # Any other label is sought by its own name. Families in a guide share too many names, such as `codegen`.
-        others = () if guide.labels else filter(self._is_component, self.labels | labeller.labels)
+        others = () if guide.labels else filter(self.is_component, self.labels | labeller.labels)
         self._by_own_name = _own_names(tuple(sorted(label for label in others if label not in guide.components)))
 
     def labels_for(self, hint: Hint) -> list[str]:
@@ -42,7 +42,7 @@ class Vocabulary:
         if not path:
             return None
         guided = self._guide.label_of_path(path)
-        own = filter(self._is_component, self._labeller.labels_of(path))
+        own = filter(self.is_component, self._labeller.labels_of(path))
         finer = next((label for label in own if guided is None or is_within(label, guided)), None)
         return finer or (guided and self._as_spelled(guided))
 
@@ -53,7 +53,7 @@ class Vocabulary:
     def _as_spelled(self, label: str) -> str:
         return self._spelling.get(label.lower(), label)
 
-    def _is_component(self, label: str) -> bool:
+    def is_component(self, label: str) -> bool:
         """Only on positive evidence, because no list could hold every tracker's words for states and priorities."""
         if label in self._guide.components:
             return True

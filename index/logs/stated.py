@@ -24,7 +24,7 @@ def stated_failure(title: str, lines: list[Line], surroundings: Surroundings) ->
     for message in _quotations(title, lines[:MAX_LINES]):
         if len(message.split()) >= LEAST_WORDS and is_sentence(message) and not message.endswith((";", "{", "}")):
             return Headline(kind="diagnostic", message=message[:MAX_MESSAGE], remark=message[:MAX_MESSAGE])
-    kind = _symptom_in(title)
+    kind = symptom_in(title)
     # A symptom alone is what thousands of reports have in common.
     if kind in ("mismatch", "hang") and surroundings.run.keys() - {"target"}:
         return Headline(kind=kind, message=title[:MAX_MESSAGE])
@@ -33,7 +33,7 @@ def stated_failure(title: str, lines: list[Line], surroundings: Surroundings) ->
 
 def stated_clues(title: str, lines: list[Line], projects: Projects) -> Iterator[Clue]:
     said = [line.text for line in lines[:MAX_LINES] if line.text and line.role == "text" and not line.fenced]
-    if _symptom_in(title) == "signal" or any(_symptom_in(text) == "signal" for text in said[:MAX_OPENING_LINES]):
+    if symptom_in(title) == "signal" or any(symptom_in(text) == "signal" for text in said[:MAX_OPENING_LINES]):
         yield Clue("crash", "", "")
     for before, text in pairwise(["", *said]):
         if "/" not in text or not (changes := regex(_CHANGE).findall(text)):
@@ -50,7 +50,7 @@ def _blames(sentence: str) -> bool:
     return bool(blames) and not any(doubts)
 
 
-def _symptom_in(text: str) -> str:
+def symptom_in(text: str) -> str:
     """The kind of failure that these words describe."""
     return next((kind for kind, pattern in mapping("prose", "symptoms").items() if regex(pattern).search(text)), "")
 

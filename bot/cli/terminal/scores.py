@@ -10,6 +10,7 @@ from rich.text import Text
 from bot.cli.terminal.screen import Screen, columns, plain, spaced
 from bot.render.comment import FOOTER
 from bot.render.figures import counted
+from bot.replay.chores import Chores
 from bot.replay.run import Review
 from index.ranking.scoring import Scores
 
@@ -51,6 +52,22 @@ def print_review(screen: Screen, review: Review) -> None:
     if not (scores.answered or scores.distinct):
         nothing = "The tracker records no duplicates or fixes for these issues, so there is nothing to score."
         screen.say(plain(nothing), indent=2)
+    _print_chores(screen, review.chores, max(review.issues, 1))
+
+
+def _print_chores(screen: Screen, chores: Chores, issues: int) -> None:
+    labels, asks = chores.labels, chores.asks
+    rows = [(f"{labels.total() / issues:.0%}", "of issues would get a label, with labels = true")]
+    if settled := labels["right"] + labels["wrong"]:
+        compared = f"of {counted(settled, 'label')} on issues whose component people labelled were right"
+        rows.append((f"{labels['right'] / settled:.1%}", compared))
+    rows.append((f"{asks.total() / issues:.1%}", "of issues would be asked for what they lack, with ask = true"))
+    if asks:
+        rows.append((f"{asks[True]:,}", f"of those {asks.total():,} were asked by a person too"))
+    if chores.missed_asks:
+        rows.append((f"{chores.missed_asks:,}", "other crash reports were asked only by a person"))
+    screen.heading("Chores")
+    screen.say(columns((plain(share, "bold"), plain(text)) for share, text in rows), indent=2)
 
 
 def print_trials(screen: Screen, trials: Sequence["Trial"], weights_path: Path) -> None:
