@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bot.github import queries
+from bot.github.access import is_maintainer
 from bot.github.client import GitHub, connect
 from bot.github.manifest import EVENTS, PERMISSIONS
 from bot.github.reader import Reader, now
@@ -111,6 +112,11 @@ def _access(workspace: Workspace, repo: str) -> Outcome:
     name = data["repository"]["nameWithOwner"]
     if workspace.project_files.canonical(name) != workspace.project_files.canonical(repo):
         return "problem", f"It is now called {name}. Change the name in seenit.toml."
+    if speaks and is_maintainer(github, repo, github.login) is None:
+        return "problem", (
+            "GitHub will not tell these credentials who the maintainers are, so their commands would be refused. "
+            "Use the token of an account with push access, or an App."
+        )
     can = "Reads and writes" if github.app and speaks else "Reads (writing cannot be checked)" if speaks else "Reads"
     return "ok", can + (f"; {data['rateLimit']['remaining']:,} GraphQL points left" if data["rateLimit"] else "")
 
@@ -120,6 +126,9 @@ def _freshness(workspace: Workspace, repo: str) -> Outcome:
     if state is None or state.synced_at is None:
         return "warning", "Never synced. Run `seenit sync`."
     when = f"Current to {utc_time(state.synced_at)}"
+    if state.skipped:
+        numbers = ", ".join(f"#{number}" for number in sorted(state.skipped))
+        return "warning", f"{when}, but for threads that fail to load. Each sync tries them again: {numbers}."
     if not state.complete:
         return "warning", f"{when}, but older threads are missing. Run `seenit sync`."
     return ("warning", f"{when}. Run `seenit sync`.") if now() - state.synced_at > _STALE else ("ok", when)

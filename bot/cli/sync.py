@@ -1,6 +1,6 @@
 import math
 import time
-from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,12 +11,11 @@ from bot.cli.output import JsonFlag, fail, note, print_json, progress
 from index.errors import SeenitError
 
 if TYPE_CHECKING:
-    from bot.github.sync import SyncSummary
+    from bot.github.walks import SyncSummary
     from bot.workspace import Workspace
 
 app = typer.Typer()
 
-_FIRST_TURN = 60  # seconds
 _LOG_EVERY = 30  # seconds between progress lines, where there is no terminal to draw a bar on
 
 
@@ -35,6 +34,7 @@ def sync_repos(
     from bot.background_embedding import embedding_meanwhile
     from bot.github.client import connect
     from bot.github.sync import repos_to_sync
+    from bot.github.turns import take_turns
     from bot.workspace import Workspace
     from index.threads.refs import checked_repo
 
@@ -54,13 +54,13 @@ def sync_repos(
     status = 0
     with embedding_meanwhile(workspace) as start_embedding:
         start_embedding()
-        for outcome in _take_turns(workspace, names if with_threads else [], ends_at):
+        for outcome in take_turns(names if with_threads else [], ends_at, partial(_sync_visibly, workspace), _wait):
             if isinstance(outcome, SeenitError):
                 status = fail(str(outcome), status_of(outcome))
-            elif as_json:
-                print_json(outcome)
-            else:
-                typer.echo(_sentence(outcome))
+                continue
+            (print_json if as_json else print_synced)(outcome)
+            if outcome.refused_for is not None:
+                status, history = fail(f"Stopped at {outcome.repo}, and sent nothing more. {outcome.limit}", 1), False
         if history:
             status = _sync_histories(workspace, names, ends_at, again, as_json) or status
     with progress("Embedding", len(workspace.index.unembedded())) as advance:
@@ -84,29 +84,6 @@ def _sync_histories(workspace: "Workspace", names: list[str], ends_at: float, ag
         else:
             typer.echo(history_sentence(outcome))
     return status
-
-
-def _take_turns(workspace: "Workspace", names: list[str], ends_at: float) -> Iterator["SyncSummary | SeenitError"]:
-    """A short turn each, then the smallest first, so that no repository waits hours behind a large one."""
-    from bot.github.errors import ForbiddenError, GoneError
-
-    unfinished = []
-    for name in names:
-        try:
-            summary = _sync_visibly(workspace, name, min(_FIRST_TURN, ends_at - time.monotonic()))
-        except (GoneError, ForbiddenError) as error:
-            yield error
-            continue
-        if summary.finished or time.monotonic() >= ends_at:
-            yield summary
-        else:
-            unfinished.append(summary)
-    for first in sorted(unfinished, key=lambda summary: summary.remaining):
-        summary = _sync_visibly(workspace, first.repo, ends_at - time.monotonic())
-        summary.fetched += first.fetched
-        summary.changed += first.changed
-        summary.removed += first.removed
-        yield summary
 
 
 def _sync_visibly(workspace: "Workspace", repo: str, seconds: float) -> "SyncSummary":
@@ -133,17 +110,23 @@ def _sync_visibly(workspace: "Workspace", repo: str, seconds: float) -> "SyncSum
             logged_at, left = time.monotonic(), bar.tasks[0].time_remaining
             console.print(f"{repo}: {done:,} of {summary.total:,}" + (f", {left / 60:,.0f} min left" if left else ""))
 
-    def wait(delay: float, reason: str) -> None:
-        until = time.strftime("%H:%M:%S", time.localtime(time.time() + delay))
-        console.print(f"{reason}; waiting until {until}. Ctrl-C is safe: the next run goes on from here.")
-        time.sleep(delay)
-
     with bar:
-        return sync_repo(workspace, repo, seconds=seconds, wait=wait, report=report)
+        return sync_repo(workspace, repo, seconds=seconds, wait=_wait, report=report)
 
 
-def _sentence(summary: "SyncSummary") -> str:
+def _wait(delay: float, reason: str) -> None:
+    until = time.strftime("%H:%M:%S", time.localtime(time.time() + delay))
+    note(f"{reason}; waiting until {until}. Ctrl-C is safe: the next run goes on from here.")
+    time.sleep(delay)
+
+
+def print_synced(summary: "SyncSummary") -> None:
     removed = f", {summary.removed:,} removed" if summary.removed else ""
     left = f" {summary.remaining:,} older ones are left." if summary.remaining else ""
-    stopped = "" if summary.finished else f"{left} Run it again to go on."
-    return f"{summary.repo}: {summary.changed:,} threads new or changed{removed}.{stopped}"
+    stopped = "" if summary.finished else f"{left} The next run goes on from there."
+    if summary.fetched or summary.refused_for is None:
+        typer.echo(f"{summary.repo}: {summary.changed:,} threads new or changed{removed}.{stopped}")
+    if summary.limit and summary.refused_for is None:
+        note(summary.limit)
+    for number, reason in summary.skipped.items():
+        note(f"{summary.repo}#{number} failed to load, and the next sync tries it again. {reason}")

@@ -1,7 +1,7 @@
 """Accepted deliveries. A payload is kept only until it is handled, so that deleted text does not linger here."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 DELIVER, DELIVERIES = "deliver", "deliveries"  # the worker's workflow, and its queue
 WORKFLOW_VERSION = "2"  # while it stays, a new release finishes the workflows that an old one began
-_KEPT_FOR = 7 * 24 * 3600  # the longest that GitHub offers redelivery
+REDELIVERY = timedelta(days=3)  # for how long GitHub can send a delivery again
 _IS_WAITING = deliveries.c.state == "waiting"
 _IS_IT = (deliveries.c.id == bindparam("key")) & _IS_WAITING
 _WAITING = select(deliveries.c.id, deliveries.c.event, deliveries.c.payload).where(_IS_IT)
@@ -103,7 +103,7 @@ class Inbox:
 
     def prune(self) -> None:
         with self.engine.begin() as connection:
-            is_old = deliveries.c.received_at < time.time() - _KEPT_FOR
+            is_old = deliveries.c.received_at < time.time() - REDELIVERY.total_seconds()
             connection.execute(delete(deliveries).where(deliveries.c.state.in_(("done", "set aside")), is_old))
 
     def _enqueue(self, connection: Connection, key: str, received_at: float) -> None:

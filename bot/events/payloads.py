@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from bot.events.inbox import REDELIVERY
 from bot.github.errors import GitHubError
 from bot.github.fetch import attach_logs, fetch_thread
 from bot.workspace import Workspace
@@ -17,7 +18,6 @@ from index.threads.merge import merge_threads
 from index.threads.model import Thread
 from index.threads.refs import Ref
 
-RECENT = timedelta(days=3)  # as long as GitHub can redeliver
 _MOST_EMBEDDED = 2  # this one, and one that a crash left over; a sync embeds its own
 
 
@@ -53,7 +53,7 @@ def fetch_the_rest(workspace: Workspace, ref: Ref) -> None:
 
 
 def is_recent(time: datetime) -> bool:
-    return datetime.now(UTC) - time < RECENT
+    return datetime.now(UTC) - time < REDELIVERY
 
 
 def has_log(workspace: Workspace, text: str) -> bool:

@@ -21,8 +21,9 @@ from bot.events.payloads import thread_in
 from bot.events.repos import note_visibility
 from bot.github.client import connect
 from bot.github.errors import GitHubError, TransientError
-from bot.github.sync import SyncSummary, sync_repo
+from bot.github.sync import sync_repo
 from bot.github.visibility import look_up_visibility
+from bot.github.walks import SyncSummary
 from bot.workspace import Workspace
 from index.errors import BadInputError
 from index.threads.github_json import Json

@@ -18,8 +18,6 @@ from bot.settings import Settings
 from index.errors import BadInputError
 from index.threads.github_json import Json
 
-ACTIONS_LOGIN = "github-actions[bot]"
-
 
 class GitHub:
     """Safe to share between threads. `repo` picks the credentials."""
@@ -40,8 +38,9 @@ class GitHub:
             return f"{self.app.call('GET', '/app')['slug']}[bot]"
         try:
             return str(self._transport.send(self._token, ApiRequest("GET", "/user")).body["login"])
-        except ForbiddenError:  # a workflow's token has no user
-            return ACTIONS_LOGIN
+        except ForbiddenError:  # a workflow's token, or an installation's, is a bot's
+            viewer = self.graphql("", "{ viewer { login } }", {})["viewer"]
+            return f"{viewer['login'].removesuffix('[bot]')}[bot]"
 
     def rest(self, repo: str, method: str, path: str, **options: Any) -> Any:
         """`options` are the other fields of an ApiRequest."""

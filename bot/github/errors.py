@@ -18,9 +18,13 @@ class TransientError(GitHubError):
 class RateLimitedError(GitHubError):
     """Nothing was done. Try again after `wait` seconds."""
 
-    def __init__(self, wait: float, status: int | None = None) -> None:
-        super().__init__(f"GitHub's rate limit is used up. Try again in {wait:,.0f} seconds.", status)
+    def __init__(self, limit: str, wait: float, status: int | None = None) -> None:
+        super().__init__(f"GitHub's rate limit is used up ({limit}). Try again in {wait:,.0f} seconds.", status)
         self.wait = wait
+
+
+class ReserveReachedError(RateLimitedError):
+    """GitHub refused nothing: seenit stopped by itself, to leave some of the budget for other work."""
 
 
 class CredentialsError(GitHubError):

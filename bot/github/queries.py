@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+OUTLINE_SIZE = 10
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _AUTHOR = "author { __typename login } authorAssociation"
 _LINK = "url repository { isPrivate }"
@@ -83,6 +84,11 @@ ONE_THREAD = _in_repo(
 def thread_page(is_pull: bool, order: str) -> str:
     """Whole threads, latest first by CREATED_AT or UPDATED_AT."""
     return _page(is_pull, order, "$size: Int!, $inner: Int!", "$size", f"nodes {{ {_PULL if is_pull else _ISSUE} }}")
+
+
+def outline_page(is_pull: bool, order: str) -> str:
+    """A few of the same threads, with too little of each for it to fail."""
+    return _page(is_pull, order, "", str(OUTLINE_SIZE), "nodes { number createdAt updatedAt }")
 
 
 def number_page(is_pull: bool) -> str:

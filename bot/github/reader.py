@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import TypeVar
 
 from bot.github import queries
 from bot.github.client import GitHub
-from bot.github.errors import GitHubError, RateLimitedError, TransientError
+from bot.github.errors import GitHubError, RateLimitedError, ReserveReachedError, TransientError
 from bot.github.nodes import read_node
 from index.store.store import Store
 from index.threads.github_json import Json
@@ -21,8 +21,10 @@ Wait = Callable[[float, str], None]  # seconds, and why
 
 _FIRST_SIZE, _LARGEST_SIZE = 10, 50
 _QUICK_SECONDS = 5  # GitHub kills a query at ten
-_MOST_FAILURES = 8
-_RESERVE = 50  # points left for answering events
+_MOST_REFUSALS = 8
+PAUSES = (0.5, 1.5, 3.5, 7.5, 15.5, 31.5, 63.5, 127.5)  # seconds, after each failure in a row
+FIRST_PAUSES, LAST_PAUSES = PAUSES[:3], PAUSES[4:]
+LIMITED = "GitHub's rate limit is used up"
 _CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -44,7 +46,9 @@ class Reader:
     def out_of_time(self) -> bool:
         return time.monotonic() >= self._deadline
 
-    def query(self, query: str, *, allow_missing: bool = False, **variables: object) -> Json:
+    def query(
+        self, query: str, *, allow_missing: bool = False, pauses: Sequence[float] = PAUSES, **variables: object
+    ) -> Json:
         def ask() -> Json:
             owner, _, name = self.repo.partition("/")
             given = {"owner": owner, "name": name, "size": self._size, "inner": min(100, 10 * self._size)} | variables
@@ -56,17 +60,18 @@ class Reader:
             self._budget = data["rateLimit"]
             return data
 
-        return self._patiently(ask)
+        return self._patiently(ask, pauses)
 
     def get(self, path: str) -> Json:
-        answer: Json = self._patiently(partial(self.github.rest, self.repo, "GET", path))
+        answer: Json = self._patiently(partial(self.github.rest, self.repo, "GET", path), PAUSES)
         return answer
 
-    def spare_the_budget(self) -> None:
+    def spare_the_budget(self, reserve: int) -> None:
         budget, self._budget = self._budget, None
-        if budget and budget["remaining"] < _RESERVE:
+        if budget and budget["remaining"] < reserve:
             seconds = max(0, datetime.fromisoformat(budget["resetAt"]).timestamp() - time.time()) + 1
-            self._pause(seconds, RateLimitedError(seconds))
+            limit = f"this hour's GraphQL points, but for {budget['remaining']} that seenit leaves for other work"
+            self._pause(seconds, ReserveReachedError(limit, seconds))
 
     def save(self, store: Store, nodes: list[Json], asked_at: datetime) -> int:
         """Complete the nodes' lists and store them. Returns how many were new or changed."""
@@ -86,34 +91,33 @@ class Reader:
             part = node.get(name)
             while part and part["pageInfo"]["hasNextPage"] and len(node[name]["nodes"]) < long_list.most:
                 query, after = queries.rest_of_list(node["__typename"], name), part["pageInfo"]["endCursor"]
-                if not (more := self.query(query, allow_missing=True, id=node["id"], after=after)["node"]):
+                more = self.query(query, allow_missing=True, pauses=FIRST_PAUSES, id=node["id"], after=after)["node"]
+                if not more:
                     return False
                 part = more["rest"]
                 node[name] = part | {"nodes": node[name]["nodes"] + part["nodes"]}
         return True
 
-    def _patiently(self, ask: Callable[[], T]) -> T:
-        failures = refusals = 0
+    def _patiently(self, ask: Callable[[], T], pauses: Sequence[float]) -> T:
+        refusals, left = 0, iter(pauses)
         while True:
             try:
                 return ask()
             except RateLimitedError as error:
                 refusals += 1
-                if refusals > _MOST_FAILURES:
+                if refusals > _MOST_REFUSALS:
                     raise
                 self._pause(max(error.wait, 30 * (2**refusals - 2)), error)  # pressing on risks a ban
             except TransientError as error:
-                failures += 1
-                if failures > _MOST_FAILURES:
-                    raise
                 self._size = max(1, self._size // 2)
-                self._pause(2 ** (failures - 1) - 0.5, error)
+                if (seconds := next(left, None)) is None:
+                    raise
+                self._pause(seconds, error)
 
     def _pause(self, seconds: float, error: GitHubError) -> None:
         if time.monotonic() + seconds > self._deadline:
             raise error
-        limited = isinstance(error, RateLimitedError)
-        self._wait(seconds, "GitHub's rate limit is used up" if limited else "GitHub is not answering")
+        self._wait(seconds, LIMITED if isinstance(error, RateLimitedError) else "GitHub is not answering")
 
 
 def _lists_every_comment(node: Json) -> bool:

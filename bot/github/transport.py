@@ -87,7 +87,7 @@ def graphql_data(reply: Response, *, allow_missing: bool) -> Json:
     for problem in reply.body.get("errors") or ():
         kind, message, path = problem.get("type"), problem.get("message", ""), problem.get("path") or ()
         if kind in ("RATE_LIMITED", "RATE_LIMIT") or "rate limit" in message.lower():
-            raise errors.RateLimitedError(_wait(reply.headers))
+            raise _rate_limit(reply.headers)
         if kind == "SERVICE_UNAVAILABLE" and "files" in path:  # a diff that is too large ever to be listed
             continue
         if kind in ("RESOURCE_LIMITS_EXCEEDED", "SERVICE_UNAVAILABLE") or message.startswith("Something went wrong"):
@@ -112,7 +112,7 @@ def _error_for(status: int, headers: dict[str, str], body: Json, path: str) -> e
         "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0" or "rate limit" in message.lower()
     )
     if status == 429 or (status == 403 and is_limit):
-        return errors.RateLimitedError(_wait(headers), status)
+        return _rate_limit(headers, status)
     if status >= 500:
         return errors.TransientError(f"GitHub answered {status}. Try again later.", status)
     if status == 401:
@@ -135,9 +135,13 @@ def _forbidden(message: str) -> errors.ForbiddenError:
     return errors.ForbiddenError(f"GitHub refused: {message.rstrip('.')}. `seenit doctor` checks permissions.", 403)
 
 
-def _wait(headers: dict[str, str]) -> float:
+def _rate_limit(headers: dict[str, str], status: int | None = None) -> errors.RateLimitedError:
+    is_spent = headers.get("x-ratelimit-remaining") == "0"
+    wait: float = _LEAST_WAIT
     if headers.get("retry-after", "").isdigit():
-        return int(headers["retry-after"])
-    if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
-        return max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
-    return _LEAST_WAIT
+        wait = int(headers["retry-after"])
+    elif is_spent and headers.get("x-ratelimit-reset", "").isdigit():
+        wait = max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
+    budget = "GraphQL points" if headers.get("x-ratelimit-resource") == "graphql" else "requests"
+    limit = f"this hour's {budget}" if is_spent else "the secondary one, on bursts of requests"
+    return errors.RateLimitedError(limit, wait, status)

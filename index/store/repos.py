@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 
 class RepoInfo(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -38,6 +38,7 @@ class SyncState(Struct):
     issues: Listing
     pulls: Listing
     synced_at: datetime | None = None  # every change made before this time is stored
+    skipped: dict[int, str] = field(default_factory=dict)  # but for these threads, which failed to load, and why
 
     @property
     def complete(self) -> bool:

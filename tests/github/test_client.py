@@ -140,6 +140,7 @@ def test_the_login_of_a_user_a_workflow_and_an_app(github, app_settings):
     github.tokens["workflow"] = "github-actions[bot]"
     assert connect(read_settings()).login == "seenit-user"
     assert connect(replace(read_settings(), github_token="workflow")).login == "github-actions[bot]"
+    assert connect(replace(read_settings(), github_token=connect(app_settings).token_for(REPO))).login == APP_LOGIN
     assert connect(app_settings).login == APP_LOGIN
 
 

@@ -12,6 +12,7 @@ from bot.settings import CREDENTIALS_FILE, read_config, read_settings
 from tests.builders import REPO, issue
 from tests.servers import SEENIT
 from tests.standin.routes.auth import PERMISSIONS, install
+from tests.standin.server import refusal
 
 
 def modes():
@@ -93,6 +94,14 @@ def test_doctor_with_a_token_from_start_to_finish(github, run, monkeypatch):
     github.rename(REPO, "acme/toolchain")
     status, output, _ = run("doctor")
     assert status == 1 and "now called acme/toolchain" in output
+
+
+def test_doctor_finds_a_token_that_cannot_tell_who_the_maintainers_are(github, run):
+    github.add(issue(1))
+    github.fail(refusal(403, "Must have push access to view collaborator permission."), path="/permission")
+    run("init", REPO)
+    status, checks = doctor(run)
+    assert (status, "push access" in checks[f"{REPO} access"][1]) == (1, True)
 
 
 def test_doctor_names_what_an_app_lacks(github, run, monkeypatch, app_key):

@@ -18,6 +18,7 @@ from index.threads.refs import Ref, thread_ref
 from tests.builders import REPO, comment, day, issue, pull
 from tests.servers import SEENIT
 from tests.standin.dumps import as_dumped, disturb
+from tests.standin.routes.graphql import spent_points
 from tests.standin.server import Response, refusal
 from tests.standin.world import now, stamp
 
@@ -156,6 +157,13 @@ def test_an_outage_ends_in_an_error_and_the_next_run_goes_on(github, connected):
     assert len(numbers(connected)) == 60
 
 
+def test_threads_are_not_skipped_when_none_loads(github, connected):
+    github.add(*map(issue, range(1, 31)))
+    github.fail(502, when=lambda request: "inner" in request.json["variables"], times=1000)
+    with pytest.raises(TransientError):
+        sync(connected, waits=[])
+
+
 def test_repeated_rate_limits_wait_longer_each_time(github, connected):
     github.add(issue(1))
     github.fail(refusal(403, "You have exceeded a secondary rate limit"), times=4)
@@ -280,6 +288,46 @@ def test_the_command_embeds_waits_visibly_and_goes_on_past_a_missing_repo(github
     assert "rate limit is used up; waiting until" in errors and "no repository acme/typo" in errors
     assert connected.index.unembedded() == []
     assert run("sync", REPO, "--again")[:2] == (0, f"{REPO}: 0 threads new or changed.\n")
+
+
+@pytest.mark.parametrize(
+    ("response", "named"),
+    [
+        (refusal(403, "You have exceeded a secondary rate limit", retry_after=900), "secondary"),
+        (spent_points(), "this hour's GraphQL points"),
+    ],
+)
+@pytest.mark.parametrize("pages_before", [0, 3])
+def test_a_timed_command_sends_nothing_after_a_refusal(github, run, response, named, pages_before):
+    github.add(*map(issue, range(1, 31)), issue(1, repo="acme/other"))
+    github.fail(response, when=lambda _: len(github.log) > pages_before)
+    status, output, errors = run("sync", REPO, "acme/other", "--minutes", "5")
+    assert (status, len(github.log), named in errors) == (1, pages_before + 1, True)
+    assert ("10 threads" in output) if pages_before else output == ""
+
+
+def test_a_refusal_that_outlasts_a_turn_is_waited_out_before_the_next_repo(github, run, monkeypatch):
+    github.add(issue(1), issue(1, repo="acme/other"))
+    github.fail(refusal(429, "Slow down", retry_after=100))
+    waits = []
+    monkeypatch.setattr("bot.cli.sync._wait", lambda seconds, _: waits.append((seconds, len(github.log))))
+    status, summaries, _ = run("sync", REPO, "acme/other", "--minutes", "5", "--no-history", "--json")
+    assert (status, waits, [each["changed"] for each in summaries]) == (0, [(100, 1)], [1, 1])
+
+
+@pytest.mark.parametrize("number", [14, 30])
+def test_a_thread_that_never_loads_is_skipped_listed_and_tried_again(github, connected, run, monkeypatch, number):
+    monkeypatch.setattr("bot.cli.sync._wait", lambda *_: None)
+    github.add(*map(issue, range(1, 31)))
+    github.extras["unloadable"][REPO, number] = True
+    run("init", REPO)
+    for _ in range(2):
+        status, _, errors = run("sync", REPO, "--no-history")
+        assert (status, f"{REPO}#{number} failed to load" in errors) == (0, True)
+        assert set(range(1, 31)) - set(numbers(connected)) == {number}
+    assert f"again: #{number}." in run("doctor")[1]
+    github.extras["unloadable"].clear()
+    assert run("sync", REPO, "--no-history") == (0, f"{REPO}: 1 threads new or changed.\n", "")
 
 
 @pytest.mark.parametrize(("token", "advice"), [("", "gh auth token"), ("expired", "current token")])

@@ -12,7 +12,7 @@ class Missing(Exception):  # noqa: N818
     pass
 
 
-def root(github):
+def root(github, login):
     def repository(_, owner, name, **__):
         if (repo := github.repos.get(f"{owner}/{name}".lower())) is None:
             raise Missing(f"Could not resolve to a Repository with the name '{owner}/{name}'.")
@@ -23,7 +23,7 @@ def root(github):
         return _numbered(github, github.repos[name.lower()], int(number))
 
     budget = {"remaining": github.extras["budget"].get("remaining", 4321), "resetAt": stamp(now() + timedelta(hours=1))}
-    return {"repository": repository, "node": node, "rateLimit": budget}
+    return {"repository": repository, "node": node, "rateLimit": budget, "viewer": {"login": login}}
 
 
 def _repository(github, repo):
@@ -106,13 +106,18 @@ def _thread(github, repo, thread):
         wanted = {kind.title().replace("_", "") for kind in itemTypes}
         return _listed([event for event in events if event["__typename"] in wanted])(info, **paging)
 
+    def body(_):
+        if (repo.name, thread.number) in github.extras["unloadable"]:
+            raise RuntimeError("Something went wrong while executing your query.")
+        return thread.body
+
     return {
         "__typename": "PullRequest" if thread.is_pull else "Issue",
         "id": f"{repo.name}#{thread.number}",
         "url": web_url(repo, thread),
         "number": thread.number,
         "title": thread.title,
-        "body": thread.body,
+        "body": body,
         "author": _actor(thread.author),
         "authorAssociation": association(thread),
         "state": thread.state.upper(),

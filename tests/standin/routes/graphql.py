@@ -12,6 +12,12 @@ from tests.standin.server import Response, route
 SCHEMA_FILE = "@octokit/graphql-schema/schema.graphql"
 
 
+def spent_points():
+    budget = {"remaining": 0, "reset": int(time.time()) + 3600, "resource": "graphql"}
+    error = {"type": "RATE_LIMITED", "message": "API rate limit exceeded"}
+    return Response(200, {"errors": [error]}, {f"x-ratelimit-{name}": value for name, value in budget.items()})
+
+
 @cache
 def _schema():
     return build_schema(needs.npm_file(SCHEMA_FILE).read_text(encoding="utf-8"), assume_valid=True, no_location=True)
@@ -28,7 +34,8 @@ def run_query(github, request):
     document, problems = _checked(request.json["query"])
     if problems:
         return {"errors": [problem.formatted for problem in problems]}
-    result = execute_sync(_schema(), document, root(github), variable_values=request.json.get("variables"))
+    data = root(github, github.tokens[request.token])
+    result = execute_sync(_schema(), document, data, variable_values=request.json.get("variables"))
     errors = [
         error.formatted | ({"type": "NOT_FOUND"} if isinstance(error.original_error, Missing) else {})
         for error in result.errors or ()
