@@ -51,7 +51,7 @@ def duplicate_examples(workspace: Workspace, outcomes: Outcomes, advance: Callab
     with open_timeline(workspace) as timeline:
         for about, report in sorted(_questions(workspace, outcomes), key=lambda question: question[0].at):
             timeline.advance_to(about.at)
-            comparison = compare_issues(Case(timeline.past, report))
+            comparison = compare_issues(Case(timeline.past, report, kinds=["issue"]))
             yield about.duplicates(comparison)
             if report.created_at:
                 yield about.duplicates(comparison.of(_undated(comparison.pool)))
@@ -64,7 +64,7 @@ def fix_examples(workspace: Workspace, outcomes: Outcomes, advance: Callable[[in
         pulls = {head.ref for head in workspace.store.heads(fixes).values()}
         if pulls and (issue := workspace.store.get(ref)):
             about = About(ref, issue.created_at, pulls)
-            whole = Case(workspace, as_filed(issue)).finder.pool("pull")
+            whole = Case(workspace, as_filed(issue), kinds=["pull"]).finder.pool("pull")
             without = whole.only(~about.right(whole)), about._replace(answers=set())
             for pool, asked in ((whole, about), without):
                 yield from (asked.fixes(pool), asked.fixes(_undated(pool)))

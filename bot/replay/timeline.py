@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -11,11 +10,10 @@ from tempfile import TemporaryDirectory
 
 from bot.settings import Settings
 from bot.workspace import Workspace
-from index.batches import batches
 from index.search.index import SearchIndex
 from index.store.history_copy import HistoryCopy
+from index.store.thread_copy import ThreadCopy
 from index.threads.model import Thread
-from index.threads.past import change_times, thread_before
 from index.threads.refs import Ref
 
 _MEMORY = Path("/dev/shm")
@@ -26,32 +24,19 @@ class Timeline:
     def __init__(self, present: Workspace, past: Workspace) -> None:
         self.past = past
         self.present = present
-        self.issues: list[tuple[datetime, Ref]] = []  # oldest first
-        events = []
-        for thread in present.store.threads():
-            ref = thread.ref
-            events += [(time, ref) for time in change_times(thread)]
-            if not thread.is_pull:
-                self.issues.append((thread.created_at, ref))
-        self.issues.sort()
-        self._events = deque(sorted(events))
+        self._threads = ThreadCopy(present.store, past.store)
         self._histories = [HistoryCopy(present.store, past.store, repo) for repo in present.store.history.repo_names()]
 
     def advance_to(self, moment: datetime) -> None:
         """Let everything before `moment` happen. Time only moves forward."""
-        changed: dict[Ref, None] = {}
-        while self._events and self._events[0][0] < moment:
-            changed[self._events.popleft()[1]] = None
-        for refs in batches(changed):
-            threads = self.present.store.get_many(refs)
-            self.past.store.save((thread_before(thread, moment) for thread in threads), lambda _, seen: seen)
+        self._threads.advance_to(moment)
         for history in self._histories:
             history.advance_to(moment)
         self.past.index.fill_vectors()
 
     def filed(self, wanted: Callable[[datetime, Ref], bool]) -> Iterator[Thread]:
         """Each wanted issue, while `past` stands at the moment that it was filed."""
-        for created_at, ref in self.issues:
+        for created_at, ref in self._threads.issues:
             if wanted(created_at, ref) and (thread := self.present.store.get(ref)):
                 self.advance_to(created_at)
                 yield thread

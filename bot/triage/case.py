@@ -1,5 +1,6 @@
 """A report, read once and ready for the three questions."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from index.links.graph import LinkGraph
 from index.links.mentions import mentioned_refs
 from index.logs.read import read_text
 from index.profile.read import profile_of_text
-from index.search.candidates import Finder
+from index.search.candidates import KINDS, Finder, Kind
 from index.threads.refs import Ref
 
 _MOST_LINKED_CHARS = 200_000
@@ -19,7 +20,14 @@ _MOST_LINKED_CHARS = 200_000
 class Case:
     """It sees the repositories that seenit knows, less the `hidden` ones: their threads, links and project files."""
 
-    def __init__(self, workspace: Workspace, report: Report, hidden: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        report: Report,
+        hidden: frozenset[str] = frozenset(),
+        kinds: Collection[Kind] = KINDS,
+    ) -> None:
+        """`kinds` are the candidates that will be asked for."""
         self.workspace, self.hidden = workspace, hidden
         self.projects = projects = workspace.projects.without(hidden)
         self.report = report = replace(report, repo=report.repo and projects.canonical(report.repo))
@@ -39,7 +47,7 @@ class Case:
             failures=tuple(sorted(failures, key=lambda failure: not failure.signature.is_crash)),
             clues=tuple(clue for reading in (opening, *additions) for clue in reading.clues),
         )
-        self.finder = Finder(workspace.index, self.profile, self.hidden)
+        self.finder = Finder(workspace.index, self.profile, self.hidden, kinds)
 
     @cached_property
     def histories(self) -> set[str]:

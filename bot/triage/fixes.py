@@ -64,7 +64,7 @@ def _placed_against_build(case: Case, fixes: list[Fix]) -> list[Fix]:
 
 def issues_fixed_by(workspace: Workspace, pull: Thread, hidden: frozenset[str] = frozenset()) -> list[Fix]:
     """The open issues that a pull request may fix. Each `Fix` is that pull request, with the issue as its `via`."""
-    case = Case(workspace, report_of(pull), hidden)
+    case = Case(workspace, report_of(pull), hidden, ["issue"])
     pool = case.finder.pool("issue")
     nearest = (pool.candidates[at] for at in np.argsort(-meaning_signals(pool)["local_meaning"]))
     linked = [link.ref for link in case.links.links(pull.ref, "guessed")]
@@ -73,7 +73,7 @@ def issues_fixed_by(workspace: Workspace, pull: Thread, hidden: frozenset[str] =
     found = [
         replace(fix, via=issue.url)
         for issue in sorted(issues, key=lambda issue: tried.index(issue.ref))[:_MOST_ISSUES_TRIED]
-        for fix in find_fixes(Case(workspace, replace(report_of(issue), repo=pull.repo), hidden), ())
+        for fix in find_fixes(Case(workspace, replace(report_of(issue), repo=pull.repo), hidden, ["pull"]), ())
         if fix.ref == pull.ref and fix.role != "culprit"
     ]
     return sorted(found, key=lambda fix: (fix.basis == "inferred", -fix.score))

@@ -28,6 +28,8 @@ _GPU_PROVIDER = "CUDAExecutionProvider"
 _GPU_BATCH = 64
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _MOST_THREADS_A_TEXT = 4
+_FEW_TEXTS = 2  # the views of one report
+_SPIN_MICROSECONDS = 200
 
 Vectors = NDArray[np.float32]
 _log = logging.getLogger(__name__)
@@ -62,9 +64,10 @@ class Embedder:
 
     def start(self, texts: Sequence[str]) -> "Embedding":
         """Begin to compute a unit vector for each text, and leave the caller's thread free meanwhile."""
-        session = self._session
+        # Cores that share a text spend time waiting for each other, so many texts get one core each.
+        session = self._shared_cores if len(texts) <= _FEW_TEXTS or has_gpu() else self._one_core
         tokens = [self._tokenizer.encode(text).ids for text in texts]
-        # A CPU is fastest on one unpadded text a core, and a text's vector then never depends on its neighbours.
+        # A CPU is fastest on unpadded texts, and a text's vector then never depends on its neighbours.
         longest_first = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
         groups = list(batches(longest_first, _GPU_BATCH if has_gpu() else 1))
         jobs = [self._pool.submit(_infer, session, [tokens[at] for at in group]) for group in groups]
@@ -72,15 +75,24 @@ class Embedder:
 
     def preload(self) -> None:
         """Load the model on another core, while this one imports the rest."""
-        _ = self._session
+        _ = self._shared_cores
 
     @cached_property
-    def _session(self) -> Future[Any]:
+    def _shared_cores(self) -> Future[Any]:
+        return self._session(min(CORES, _MOST_THREADS_A_TEXT))
+
+    @cached_property
+    def _one_core(self) -> Future[Any]:
+        return self._session(1)
+
+    def _session(self, threads: int) -> Future[Any]:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(CORES, _MOST_THREADS_A_TEXT)
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the other cores have work too
+        options.intra_op_num_threads = threads
+        # A helper that slept between the graph's small steps would wake too late to help. One that spun on is a waste.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "1")
+        options.add_session_config_entry("session.intra_op.spin_duration_us", str(_SPIN_MICROSECONDS))
         options.log_severity_level = 3
         graph = self._exported(GPU_GRAPH if has_gpu() else CPU_GRAPH)
         providers = [_GPU_PROVIDER] * has_gpu() + ["CPUExecutionProvider"]

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import compress, islice
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,9 @@ _TITLE_SHARE = 0.4
 _SCANS = ThreadPoolExecutor(max(CORES, 2), thread_name_prefix="scan")
 
 Mask = NDArray[np.bool_]
+Kind = Literal["issue", "pull"]
+_CODES: dict[Kind, int] = {"issue": ISSUE, "pull": PULL}
+KINDS = tuple(_CODES)
 
 
 class Pool(NamedTuple):
@@ -59,40 +63,30 @@ class _Tier(NamedTuple):
 class Finder:
     """One report's searches, over one snapshot. The word searches run while the report is being embedded."""
 
-    def __init__(self, index: SearchIndex, report: Profile, hidden: Collection[str] = ()) -> None:
-        self._embedding = index.start_embedding([report])
+    def __init__(self, index: SearchIndex, report: Profile, hidden: Collection[str], kinds: Collection[Kind]) -> None:
+        """Only the `kinds` are searched, and can be asked for."""
+        self._embedding = cache(index.start_embedding([report]))
         self._index, self._report = index, report
         self._snapshot = snapshot = index.snapshot()
-        words, text = snapshot.words, report.text
-        self._terms = np.array(sorted(set(unpacked(text.everything).tolist())), np.uint32)
-        self._log_terms = np.sort(unpacked(text.log))
-        self._log_counts = words.counts("signature", self._log_terms)
+        self._terms = np.array(sorted(set(unpacked(report.text.everything).tolist())), np.uint32)
+        self._log_terms = np.sort(unpacked(report.text.log))
+        self._log_counts = snapshot.words.counts("signature", self._log_terms)
 
         visible = visible_rows(snapshot, hidden)
-        issues, pulls = (visible & (snapshot.rows["kind"] == kind) for kind in (ISSUE, PULL))
-        self._tiers = {
-            "issue": _issue_tiers(snapshot.rows, issues, report.created_at),
-            "pull": _pull_tiers(snapshot.rows, pulls, report.created_at),
-        }
+        self._members = {kind: visible & (snapshot.rows["kind"] == code) for kind, code in _CODES.items()}
+        self._tiers = {kind: _TIERS[kind](snapshot.rows, self._members[kind], report.created_at) for kind in kinds}
         self._nearest = {
             kind: [_SCANS.submit(self._search_vectors, tier) for tier in tiers] for kind, tiers in self._tiers.items()
         }
-        self._rarity: dict[str, NDArray[np.float64]] = {}
-        self._found: dict[str, set[int]] = {}
-        self._search_words("pull", pulls)
-        sought = self._search_words("issue", issues)
-        of_signature = among(self._log_terms, unpacked(text.signature))
-        for field, terms, most in (
-            ("signature", _affordable(self._log_terms[of_signature], self._log_counts[of_signature]), 15),
-            ("signature", _affordable(self._log_terms, self._log_counts), 12 if report.signatures else 0),
-            ("talk", sought, 10),
-        ):
-            self._found["issue"].update(thread_id for thread_id, _ in words.search(field, terms, issues, most))
-        self._issues = issues
-        self._profiles = index.profiles(self._found["issue"] | self._found["pull"])
+        self._rarity: dict[Kind, NDArray[np.float64]] = {}
+        self._found: dict[Kind, set[int]] = {}
+        sought = {kind: self._search_words(kind) for kind in kinds}
+        if "issue" in kinds:
+            self._search_logs_and_comments(sought["issue"])
+        self._profiles = index.profiles(set().union(*self._found.values()))
 
-    def pool(self, kind: str) -> Pool:
-        """The candidates of one kind, `issue` or `pull`. The report's own thread is never one."""
+    def pool(self, kind: Kind) -> Pool:
+        """The candidates of one kind. The report's own thread is never one."""
         wanted = self._found[kind].union(*(scan.result() for scan in self._nearest[kind]))
         self._profiles |= self._index.profiles(wanted - self._profiles.keys())
         profiles = {key: self._profiles[key] for key in wanted & self._profiles.keys()}
@@ -117,7 +111,7 @@ class Finder:
     def first_showed_build(self) -> float | None:
         """When the first stored issue was filed that ran the report's release or commit."""
         terms = np.array(build_terms(self._report.build, self._report.repo), np.uint32)
-        hits = self._snapshot.words.search("signature", terms, self._issues, _WORD_DEPTH)
+        hits = self._snapshot.words.search("signature", terms, self._members["issue"], _WORD_DEPTH)
         return min((float(self._snapshot.rows["created_at"][thread_id]) for thread_id, _ in hits), default=None)
 
     def _search_vectors(self, tier: _Tier) -> list[int]:
@@ -128,7 +122,7 @@ class Finder:
             for thread_id, _ in self._snapshot.vectors[0].search(digest + _TITLE_SHARE * title, allowed, tier.places)
         ]
 
-    def _search_words(self, kind: str, allowed: Mask) -> Terms:
+    def _search_words(self, kind: Kind) -> Terms:
         """Look for the report's rarest words, the title's twice over, and return them."""
         words = self._snapshot.words
         counts = words.counts(kind, self._terms)
@@ -137,13 +131,23 @@ class Finder:
         best = np.argsort(-self._rarity[kind] * (1 + in_title) * (counts > 0), kind="stable")[:_MOST_SOUGHT_TERMS]
         chosen = _affordable(self._terms[best], counts[best])
         sought = np.concatenate([chosen, chosen[among(chosen, self._terms[in_title])]])
-        hits = [thread_id for thread_id, _ in words.search(kind, sought, allowed, _WORD_DEPTH)]
+        hits = [thread_id for thread_id, _ in words.search(kind, sought, self._members[kind], _WORD_DEPTH)]
         self._found[kind] = {
             thread_id
             for members, places in self._tiers[kind]
             for thread_id in islice((hit for hit in hits if members[hit]), places)
         }
         return sought
+
+    def _search_logs_and_comments(self, rarest_words: Terms) -> None:
+        of_signature = among(self._log_terms, unpacked(self._report.text.signature))
+        for field, terms, most in (
+            ("signature", _affordable(self._log_terms[of_signature], self._log_counts[of_signature]), 15),
+            ("signature", _affordable(self._log_terms, self._log_counts), 12 if self._report.signatures else 0),
+            ("talk", rarest_words, 10),
+        ):
+            hits = self._snapshot.words.search(field, terms, self._members["issue"], most)
+            self._found["issue"].update(thread_id for thread_id, _ in hits)
 
 
 def visible_rows(snapshot: Snapshot, hidden: Iterable[str]) -> Mask:
@@ -170,6 +174,9 @@ def _pull_tiers(rows: Rows, pulls: Mask, filed_at: float | None) -> list[_Tier]:
         _Tier(live & ~within_weeks, 15),
         _Tier(pulls & ~live, 10),
     ]
+
+
+_TIERS = {"issue": _issue_tiers, "pull": _pull_tiers}
 
 
 def _affordable(terms: Terms, counts: NDArray[np.int64]) -> Terms:

@@ -14,9 +14,9 @@ from filelock import FileLock
 from msgspec.structs import replace
 
 from index.profile.model import VIEWS
-from index.search.rows import ISSUE, PULL, Rows, read_rows, row_of, write_rows
+from index.search.rows import ABSENT, ISSUE, PULL, Rows, read_rows, row_of, write_rows
 from index.search.vectors import VectorIndex
-from index.search.words import Entry, WordIndex, WordReader, entries_of
+from index.search.words import Replacement, WordIndex, WordReader, entries_of
 from index.store.store import Store
 from index.whole_file import write_whole
 
@@ -98,9 +98,7 @@ class IndexFiles:
             rows, words.reader({"issue": issues, "pull": pulls, "talk": issues + pulls, "signature": issues}), vectors
         )
 
-    def _apply(
-        self, manifest: _Manifest, rows_path: Path, vectors: tuple[VectorIndex, ...]
-    ) -> Iterator[tuple[int, int, Entry]]:
+    def _apply(self, manifest: _Manifest, rows_path: Path, vectors: tuple[VectorIndex, ...]) -> Iterator[Replacement]:
         """Write the changed rows and vectors, and yield what the word index lacks."""
         size = 2 * len(self._centre)
         trust_rows = manifest.stamps is not None  # after an interrupted write, rows may be ahead of the words
@@ -112,7 +110,7 @@ class IndexFiles:
                 old = old_rows[thread_id] if thread_id < len(old_rows) else row_of(None, False)
                 for part, entry in enumerate(entries_of(profile)):
                     if not trust_rows or old["entries"][part] != new_rows[thread_id]["entries"][part]:
-                        yield thread_id, part, entry
+                        yield Replacement(thread_id, part, entry, is_first=trust_rows and old["kind"] == ABSENT)
                 if vector or old["embedded"]:
                     embedded[thread_id] = vector or b""
             for at, view in enumerate(vectors):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from math import log
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,13 @@ _IMAGINED_THREADS = 300
 _WRITER_BYTES = 30_000_000
 
 Entry = dict[str, bytes]
+
+
+class Replacement(NamedTuple):
+    thread_id: int
+    part: int
+    entry: Entry
+    is_first: bool  # so nothing needs deleting
 
 
 def entries_of(profile: Profile | None) -> tuple[Entry, Entry]:
@@ -47,17 +54,16 @@ class WordIndex:
         self._index = Index(_schema(), str(folder))
         self._index.config_reader("manual")
 
-    def write(self, entries: Iterable[tuple[int, int, Entry]]) -> None:
-        """Replace each (thread id, part) with its entry."""
+    def write(self, entries: Iterable[Replacement]) -> None:
         writer, schema = None, self._index.schema
-        for thread_id, part, entry in entries:
+        for thread_id, part, entry, is_first in entries:
             writer = writer or self._index.writer(_WRITER_BYTES, 1)
             document = Document()
             document.add_unsigned("entry", 2 * thread_id + part)
             for field, terms in entry.items():
                 document.add_text(field, terms.hex(" ", 4))
-            # Deleting by term would take the number for a signed one, and match nothing.
-            writer.delete_documents_by_query(Query.term_query(schema, "entry", 2 * thread_id + part))
+            if not is_first:  # Deleting by term would take the number for a signed one, and match nothing.
+                writer.delete_documents_by_query(Query.term_query(schema, "entry", 2 * thread_id + part))
             if any(entry.values()):
                 writer.add_document(document)
         if writer:

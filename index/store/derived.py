@@ -20,6 +20,7 @@ DERIVED_VERSION = 6
 _PAGE = 1000
 _PROFILE = msgspec.msgpack.Decoder(Profile)
 _PROFILES = select(profiles).where(profiles.c.thread_id.in_(bindparam("ids", expanding=True)))
+_CHANGED = select(changes.c.thread_id).where(changes.c.revision > bindparam("revision"))
 _VECTORS = select(vectors.c.digest_key, vectors.c.vector).where(
     vectors.c.model == bindparam("model"), vectors.c.digest_key.in_(bindparam("keys", expanding=True))
 )
@@ -60,7 +61,7 @@ def write_derived(connection: Connection, revision: int, derived: Mapping[int, D
         delete(vectors).where(outdated), [{"id": key, "key": new.profile.digest_key} for key, new in derived.items()]
     )
     write_links(connection, {key: new.links for key, new in derived.items()})
-    _record_changes(connection, revision, derived)
+    record_changes(connection, revision, derived)
 
 
 def write_links(connection: Connection, said: Mapping[int, list[Link]]) -> None:
@@ -82,7 +83,7 @@ def write_links(connection: Connection, said: Mapping[int, list[Link]]) -> None:
 def forget_derived(connection: Connection, revision: int, thread_ids: Collection[int]) -> None:
     for table in (profiles, vectors, links):
         connection.execute(delete(table).where(table.c.thread_id.in_(thread_ids)))
-    _record_changes(connection, revision, thread_ids)
+    record_changes(connection, revision, thread_ids)
 
 
 class DerivedTables:
@@ -107,7 +108,10 @@ class DerivedTables:
                 if profile.digest_key == embedded[key][0]
             ]
             upsert(connection, vectors, rows)
-            _record_changes(connection, revision, embedded)
+            record_changes(connection, revision, embedded)
+
+    def changed_since(self, revision: int) -> set[int]:
+        return {row.thread_id for row in read(self._engine, _CHANGED, revision=revision)}
 
     def changes_after(self, revision: int, model: str) -> Iterator[list[Change]]:
         order = (changes.c.revision, changes.c.thread_id)
@@ -131,5 +135,5 @@ def _read_profiles(connection: Connection, thread_ids: Collection[int]) -> dict[
     return {key: _PROFILE.decode(data) for key, data in connection.execute(_PROFILES, {"ids": list(thread_ids)}).all()}
 
 
-def _record_changes(connection: Connection, revision: int, thread_ids: Collection[int]) -> None:
+def record_changes(connection: Connection, revision: int, thread_ids: Collection[int]) -> None:
     upsert(connection, changes, [{"thread_id": key, "revision": revision} for key in thread_ids])
