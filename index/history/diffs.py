@@ -56,7 +56,8 @@ def changed_entries(git: Repository, steps: Sequence[Step], pathspecs: Sequence[
     """By commit. It reads no file's content."""
     entries: dict[str, list[Entry]] = {}
     own: list[Entry] = []
-    for line in _diff_lines(git, steps, "--raw", "--ignore-submodules=none", "--", *pathspecs):
+    # All at once, as a git that is stopped leaves half a line.
+    for line in list(_diff_lines(git, steps, "--raw", "--ignore-submodules=none", "--", *pathspecs)):
         if line.startswith(b":"):
             facts, _, path = decoded(line[:-1]).partition("\t")
             _, mode, old, new, _ = facts.split()

@@ -1,12 +1,17 @@
 """Run git's plumbing on a repository that is not trusted: no shell, hook or filter. Only `ask` uses the network."""
 
+import math
 import os
 import re
+import signal
 import subprocess
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryFile
+from threading import TIMEOUT_MAX, Timer
 from typing import NamedTuple
 
 from index.errors import BadInputError, SeenitError
@@ -35,6 +40,10 @@ class GitError(BadInputError):
     pass
 
 
+class OutOfTimeError(Exception):
+    pass
+
+
 class Remote(NamedTuple):
     url: str
     authorization: str = ""
@@ -54,17 +63,20 @@ class Remote(NamedTuple):
 
 
 class Repository:
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        """With `create`, a bare one is made unless it is there."""
-        self.path = path
+    def __init__(self, path: Path, *, create: bool = False, ends_at: float = math.inf) -> None:
+        """With `create`, a bare one is made unless it is there. git is stopped at the monotonic time `ends_at`."""
+        self.path, self._ends_at = path, ends_at
         inherited = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name[:8] == "GIT_SSL_"}
         # The ceiling keeps a plain folder from passing for the repository around it.
         self._environment = inherited | _OFFLINE | {"GIT_CEILING_DIRECTORIES": str(path.resolve().parent)}
         if create:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.text("init", "--bare", "--quiet", "--template=", "--initial-branch=main")
-        bare, shallow = self.text("rev-parse", "--is-bare-repository", "--is-shallow-repository").split()
-        self._is_bare, self.is_shallow = bare == "true", shallow == "true"
+        self._is_bare = self.text("rev-parse", "--is-bare-repository").strip() == "true"
+
+    @property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def lines(self, *arguments: str, given: Iterable[str] = (), remote: Remote | None = None) -> Iterator[bytes]:
         """The output as it comes, with the `given` lines as input."""
@@ -74,11 +86,15 @@ class Repository:
             command = (*_GIT, "-C", str(self.path), *arguments)
             environment = self._environment | (remote.environment if remote else {})
             try:
-                git = subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=environment)
+                git = subprocess.Popen(
+                    command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=environment, process_group=0
+                )
             except FileNotFoundError:
                 raise SeenitError("Reading a repository takes the `git` program. Install it.") from None
-            with git:
+            with git, _stopping(git.pid, self._ends_at):
                 yield from git.stdout or ()
+            if time.monotonic() >= self._ends_at:
+                raise OutOfTimeError
             if git.returncode:
                 stderr.seek(0)
                 problem = " ".join(decoded(stderr.read(500)).split())
@@ -127,6 +143,27 @@ class Repository:
             for head, message in zip(fields[1::3], fields[2::3], strict=True)
             for sha, _, seconds in [head.partition(" ")]
         ]
+
+
+@contextmanager
+def _stopping(group: int, ends_at: float) -> Iterator[None]:
+    """End git and its helpers at that time, or when nobody reads on. The signal lets git remove its locks."""
+
+    def stop() -> None:
+        with suppress(ProcessLookupError, PermissionError):  # they have ended
+            os.killpg(group, signal.SIGTERM)
+
+    timer = Timer(min(ends_at - time.monotonic(), TIMEOUT_MAX), stop)
+    timer.daemon = True
+    if ends_at < math.inf:
+        timer.start()
+    try:
+        yield
+    except BaseException:
+        stop()
+        raise
+    finally:
+        timer.cancel()
 
 
 def decoded(data: bytes) -> str:
