@@ -1,5 +1,6 @@
 from bot.claims.decide import change_claim
 from bot.commands.model import Command, Request
+from bot.github.patches import try_fetching_patches
 from bot.render.markdown import link, sentence
 from bot.triage.fixes import issues_fixed_by
 from bot.triage.model import Fix
@@ -23,6 +24,7 @@ def basis_of(fix: Fix) -> str:
 
 def worth_listing(request: Request) -> list[Fix]:
     thread = request.thread
+    try_fetching_patches(request.workspace, thread)  # a workflow run has heard of no push
     found = issues_fixed_by(request.workspace, thread, request.hidden) if thread.is_pull else request.result.fixes
     return [fix for fix in found if fix.verdict != "weak"][:_MOST_LISTED]
 

@@ -8,6 +8,7 @@ from bot.github.client import connect
 from bot.github.errors import RateLimitedError, ReserveReachedError, TransientError
 from bot.github.fetch import fetch_repo
 from bot.github.mirror import mirrored_repos
+from bot.github.patches import sync_patches
 from bot.github.reader import Reader, Wait, sleep
 from bot.github.walks import SyncSummary, Walks
 from bot.workspace import Workspace
@@ -47,6 +48,8 @@ def sync_repo(
                 return summary
             reader.spare_the_budget(reserve)
         run.keep_place()
+        if backfill:
+            sync_patches(workspace.store, reader)
         summary.finished = True
     except RateLimitedError as error:
         if math.isinf(seconds):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from index.history.diffs import FileDiff, parse_diffs
 from index.history.messages import cue
+from index.history.rules import is_skipped
 from index.profile.terms import hashed, packed, runs, token_terms
 from index.threads.diff_digest import DiffDigest, Terms
 
@@ -65,7 +66,7 @@ def digest_of(diffs: Iterable[FileDiff]) -> DiffDigest:
 
 
 def digest_of_patches(patches: Mapping[str, str]) -> DiffDigest:
-    lines = {path: patch.encode().splitlines(keepends=True) for path, patch in patches.items()}
+    lines = {path: patch.encode().splitlines(keepends=True) for path, patch in patches.items() if not is_skipped(path)}
     return digest_of(diff for path, own in lines.items() for diff in parse_diffs(own, path))
 
 

@@ -1,6 +1,7 @@
 """Which files are read, and what counts as a name in them."""
 
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,6 +22,10 @@ class _Rules(Struct):
 _RULES = read_toml(Path(__file__).with_suffix(".toml"), _Rules)
 SKIPPED = _RULES.skipped
 _NAMES = {suffix: re.compile(each.names, re.ASCII) for each in _RULES.languages for suffix in each.suffixes}
+
+
+def is_skipped(path: str) -> bool:
+    return any(fnmatchcase(f"/{path}", glob) for glob in SKIPPED)
 
 
 def names_in(path: str, text: str) -> list[str]:

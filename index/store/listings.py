@@ -1,6 +1,6 @@
 """List a repository's threads without loading their comments."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import msgspec
 from sqlalchemy import select
@@ -19,6 +19,11 @@ def merged_pulls(store: Store, repo: str, since: int, most: int) -> list[Thread]
     wanted = (threads.c.repo == repo, threads.c.state == "merged", threads.c.created_at >= since)
     query = select(threads.c.head).where(*wanted).order_by(threads.c.number.desc()).limit(most)
     return [_HEAD.decode(row.head) for row in read(store.engine, query)]
+
+
+def open_pulls(store: Store, repo: str) -> Iterator[Thread]:
+    for page in store.pages(threads.c.repo == repo, threads.c.is_pull, threads.c.state == "open"):
+        yield from (_HEAD.decode(row.head) for row in read(store.engine, select(threads.c.head).where(page)))
 
 
 def numbers_by_age(store: Store, repo: str, *, is_pull: bool) -> list[tuple[int, int]]:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from index.threads.model import Comment, Thread
 
-_LASTING = ("updated_at", "merged_at", "merge_commit", "base_branch", "files", "diff")  # once known, never empty again
+# Once known, never empty again.
+_LASTING = ("updated_at", "merged_at", "merge_commit", "base_branch", "files", "diff", "diff_at")
 _OF_CLOSING = ("closed_at", "state_reason")
 
 

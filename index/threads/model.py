@@ -66,6 +66,7 @@ class Thread(Struct, frozen=True, omit_defaults=True, kw_only=True):
     files: tuple[str, ...] = ()
     patches: dict[str, str] = {}  # by path, as they arrive. The store keeps only their digest.
     diff: DiffDigest | None = None
+    diff_at: datetime | None = None  # its `updated_at` when GitHub was last asked for the patches
     comments: tuple[Comment, ...] = ()  # oldest first
     deleted_comments: tuple[str, ...] = ()  # ids, so that a late delivery cannot bring one back
     attachments: dict[str, str] = {}  # text of the logs attached to it, by URL

@@ -30,6 +30,10 @@ CHANGES = {
 }
 
 
+def as_patch(text):
+    return "@@ -0,0 +1 @@\n+" + text.replace("\n", "\n+")
+
+
 def from_git(workspace, clone, _):
     git = clone(REPO)
     git.add(0, "Start")
@@ -54,10 +58,7 @@ def from_patches(workspace, _, folder):
             "title": "Handle one more case",
             "createdAt": day(number).isoformat(),
             "mergedAt": day(number).isoformat(),
-            "files": [
-                {"filename": path, "patch": "@@ -0,0 +1 @@\n+" + text.replace("\n", "\n+")}
-                for path, text in files.items()
-            ],
+            "files": [{"filename": path, "patch": as_patch(text)} for path, text in files.items()],
         }
         for number, files in CHANGES.items()
     ]

@@ -57,6 +57,12 @@ def compare(github, request, repo, rest):
     return {"status": ["identical", "ahead", "behind", "diverged"][bool(ahead) + 2 * bool(behind)]}
 
 
+@route("GET", "/repos/{repo}/pulls/{number}/files")
+def list_files(github, request, repo, number):
+    _, pull = find_thread(github, request, repo, number)
+    return page_of(github, request, [{"filename": path, "patch": patch} for path, patch in pull.patches.items()])
+
+
 @route("GET", "/repos/{repo}/pulls/{number}")
 def get_pull(github, request, repo, number):
     _, pull = find_thread(github, request, repo, number)
