@@ -9,7 +9,6 @@ import requests
 from bot.render.json import to_json
 from bot.settings import read_settings
 from index.errors import BadInputError, NotFoundError, SeenitError
-from index.threads.refs import Ref
 
 if TYPE_CHECKING:
     from bot.lookup.search import Filters, Hit
@@ -48,10 +47,10 @@ class Client:
         query = msgspec.to_builtins(filters)
         return self._ask("search", list[Hit], {"q": words, "label": query.pop("labels"), **query})
 
-    def show(self, ref: Ref) -> "Known":
+    def show(self, name: str) -> "Known":
         from bot.lookup.show import Known
 
-        return self._ask("show", Known, {"url": str(ref)})
+        return self._ask("show", Known, {"url": name})
 
     def _ask(self, path: str, answer: type[T], query: dict[str, Any], body: object = None) -> T:
         try:

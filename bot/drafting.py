@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from bot.claims.decide import unasked_claims
+from bot.claims.decide import unasked_claims, why_silent
 from bot.claims.lacks import worth_asking
 from bot.claims.model import Claims
 from bot.claims.privacy import hidden_from
@@ -25,7 +25,7 @@ def draft(
     if not claims and workspace.config_of(result.repo).ask and (lacks := worth_asking(report, result, asked)):
         claims = Claims(lacks=lacks)
     comment = render_comment(claims, result, workspace.projects.without(hidden)) if claims else None
-    return replace(result, comment=comment), claims or Claims()
+    return replace(result, comment=comment, silence="" if claims else why_silent(result)), claims or Claims()
 
 
 def for_public(workspace: Workspace, report: Report) -> Triage:
@@ -37,4 +37,8 @@ def preview(workspace: Workspace, report: Report) -> Triage:
     """For whoever runs the store: all that is known, beside the comment that the public would get."""
     hidden = hidden_from(workspace, report.repo)
     public, _ = draft(workspace, report, hidden)
-    return replace(triage(workspace, report), comment=public.comment) if hidden else public
+    if not hidden:
+        return public
+    known = triage(workspace, report)
+    silence = "what it has to say rests on a private repository" if unasked_claims(known) else why_silent(known)
+    return replace(known, comment=public.comment, silence="" if public.comment else silence)

@@ -25,6 +25,21 @@ def sure_label(result: Triage) -> str | None:
     return owner.components[0] if owner.label_is_sure and is_at_home else None
 
 
+def why_silent(result: Triage) -> str:
+    """For a result that has no `unasked_claims`."""
+    likely = [issue for issue in result.similar if issue.verdict == "likely"]
+    related = [issue for issue in result.similar if issue.verdict == "related" and not issue.is_later]
+    if any(not issue.is_later for issue in likely):
+        return "the reporter already links to the earlier report"
+    if any(link.direction == "subject" for link in result.stated):
+        return "someone has named its original, and there is nothing sure to add"
+    if likely:
+        return "this is the first report, and only later ones look like the same bug"
+    if related:
+        return f"the closest earlier report is only related, as {related[0].reason}"
+    return "no earlier report looks like the same bug, and there is no news of a fix or of another owner"
+
+
 def issue_claims(issues: Sequence[Similar], result: Triage) -> Iterator[Claim]:
     for issue in issues:
         fix = result.fix_of(issue)

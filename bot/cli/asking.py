@@ -10,17 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.output import fail, how_to_fill, note
+from bot.cli.output import fail, note
+from bot.cli.source import Source
 from index.errors import BadInputError
 
 if TYPE_CHECKING:
     from bot.groups.model import Night
     from bot.groups.night import Ask
-    from bot.lookup.search import Filters, Hit
-    from bot.lookup.show import Known
     from bot.triage.model import Triage
     from bot.triage.report import Report
-    from index.threads.refs import Ref
 
 
 class FailOn(StrEnum):
@@ -42,21 +40,17 @@ BinaryOption = Annotated[
 ]
 
 
-class Asker:
-    """The local store, or the team's server. With `public`, no private repository shows but the report's own."""
+class Asker(Source):
+    """It can triage too. With `public`, no private repository shows but the report's own."""
 
     def __init__(self, server: str | None, binaries: Sequence[Path] = (), *, public: bool = False) -> None:
-        from bot.workspace import Workspace
         from index.projects.catalog import load_projects
 
+        super().__init__(server)
         self._binaries = binaries
         self._told: set[str] = set()
-        self.workspace = workspace = None if server else Workspace()
         self.ask: Ask
-        if workspace is None:
-            from bot.client import Client
-
-            self._client = Client(server or "")
+        if (workspace := self.workspace) is None:
             self.ask, self.projects = partial(self._client.triage, public=public), load_projects()
             return
         workspace.embedder.preload()
@@ -65,20 +59,6 @@ class Asker:
         if advice := self.advice():
             note(advice)
         self.ask, self.projects = partial(for_public if public else preview, workspace), workspace.projects
-
-    def advice(self) -> str:
-        workspace = self.workspace
-        return how_to_fill(workspace) if workspace and not workspace.index.snapshot().rows["kind"].any() else ""
-
-    def search(self, words: str, filters: "Filters") -> list["Hit"]:
-        from bot.lookup.search import search
-
-        return search(self.workspace, words, filters) if self.workspace else self._client.search(words, filters)
-
-    def show(self, ref: "Ref") -> "Known":
-        from bot.lookup.show import show
-
-        return show(self.workspace, ref) if self.workspace else self._client.show(ref)
 
     def ask_with_symbols(self, report: "Report") -> "Triage":
         from msgspec.structs import replace

@@ -53,7 +53,7 @@ def approve(issue: _Issue, version: _Version = None, by: _By = None, as_json: Js
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    action = review.approve(workspace, _reading(issue, version), by or _user())
+    action = review.approve(workspace, _reading(workspace, issue, version), by or _user())
     if workspace.settings.has_credentials:
         action = Writer(workspace).write(action) or action
     _report(workspace, action, as_json)
@@ -78,7 +78,7 @@ def edit(
     with open_text(file) as stream:
         text = stream.read(2 * MAX_COMMENT_CHARS)
     workspace = Workspace()
-    _report(workspace, review.edit(workspace, _reading(issue, version), by or _user(), text), as_json)
+    _report(workspace, review.edit(workspace, _reading(workspace, issue, version), by or _user(), text), as_json)
 
 
 @review.command(epilog="Example: seenit review reject iree-org/iree#123")
@@ -88,7 +88,7 @@ def reject(issue: _Issue, version: _Version = None, by: _By = None, as_json: Jso
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    _report(workspace, review.reject(workspace, _reading(issue, version), by or _user()), as_json)
+    _report(workspace, review.reject(workspace, _reading(workspace, issue, version), by or _user()), as_json)
 
 
 @review.command(epilog="Example: seenit review decisions | head")
@@ -114,11 +114,11 @@ def decisions(as_json: JsonFlag = False) -> None:
         typer.echo("Nothing has been decided yet.", err=True)
 
 
-def _reading(issue: str, version: str | None) -> "Reading":
+def _reading(workspace: "Workspace", issue: str, version: str | None) -> "Reading":
     from bot.actions.review import Reading
-    from index.threads.refs import checked_thread
+    from bot.lookup.names import named
 
-    return Reading(checked_thread(issue), version)
+    return Reading(named(workspace, issue), version)
 
 
 def _user() -> str:

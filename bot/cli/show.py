@@ -3,28 +3,21 @@ from typing import Annotated
 import typer
 
 from bot.cli.output import JsonFlag, ServerOption, print_json
+from bot.cli.source import Source
 
 app = typer.Typer()
 
 
 @app.command("show", epilog="Example: seenit show iree-org/iree#123")
 def show_thread(
-    thread: Annotated[str, typer.Argument(help="A URL, owner/repo#N or owner/repo@COMMIT.")],
+    thread: Annotated[str, typer.Argument(help="A URL, owner/repo#N, llvm#N, a number or owner/repo@COMMIT.")],
     server: ServerOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a stored thread: its failures, and its fixes, duplicates and other links."""
-    from bot.lookup.show import show
-    from bot.workspace import Workspace
-    from index.threads.refs import checked_ref
+    from index.threads.fields import text_of
 
-    ref = checked_ref(thread)
-    if server:
-        from bot.client import Client
-
-        known = Client(server).show(ref)
-    else:
-        known = show(Workspace(), ref)
+    known = Source(server).show(text_of(thread, "thread"))
     if as_json:
         print_json(known)
         return

@@ -88,7 +88,7 @@ def _triaged(asker: Asker, source: str, repo: str | None, title: str) -> "Night"
     from bot.groups.report import triage_input
 
     if _is_thread(source):
-        report = _report(asker.workspace, source, repo)
+        report = _report(asker, source, repo)
         return Night(bugs=(as_bug(asker.ask(report), report.body),), logs=1)
     if source == "-" and sys.stdin.isatty():
         note("Paste the log, then press Ctrl-D.")
@@ -158,18 +158,18 @@ def _run_batch(
 
 
 def _is_thread(source: str) -> bool:
-    from index.threads.refs import parse_ref
+    from index.threads.refs import is_name
 
-    return "://" in source or bool(parse_ref(source) and not Path(source).exists())
+    return "://" in source or (is_name(source) and not Path(source).exists())
 
 
-def _report(workspace: "Workspace | None", source: str, repo: str | None) -> "Report":
+def _report(asker: Asker, source: str, repo: str | None) -> "Report":
     from msgspec.structs import replace
 
     from bot.triage.report import Report, report_of
-    from index.threads.refs import checked_thread
+    from index.threads.refs import checked_thread, within
 
-    ref = checked_thread(source)
+    ref, workspace = checked_thread(str(asker.named(within(repo, source)))), asker.workspace
     if workspace is None:
         return Report(ref=ref)
     report = report_of(workspace.store.get(ref) or _fetched(workspace, ref))

@@ -25,7 +25,7 @@ from index.errors import BadInputError, SeenitError
 from index.history.git import Repository
 from index.projects.catalog import Projects
 from index.threads.fields import text_of
-from index.threads.refs import Ref, checked_repo, checked_thread
+from index.threads.refs import checked_repo
 
 P = ParamSpec("P")
 _MOST_HITS = 20
@@ -40,7 +40,7 @@ class Source(NamedTuple):
 
     ask: Ask
     search: Callable[[str, Filters], list[Hit]]
-    show: Callable[[Ref], Known]
+    show: Callable[[str], Known]
     projects: Projects
     advice: Callable[[], str]  # why there can be no answer, such as an empty store
 
@@ -86,8 +86,8 @@ def build_server(source: Source) -> MCPServer:
 
     @tool
     def show(url: str, page: int = 1) -> brief.Brief:
-        """Read a stored issue or pull request, by its URL or owner/repo#N: its links, and its text a page at a time."""
-        return brief.of_thread(source.show(checked_thread(url)), page)
+        """Read a stored issue, pull request or commit, by URL or owner/repo#N: its links, and its text in pages."""
+        return brief.of_thread(source.show(text_of(url, "url")), page)
 
     @tool
     def group(paths: list[str], repo: str | None = None, page: int = 1) -> brief.Brief:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from bot.render.figures import percent
 from bot.triage.model import Fix, Similar, Triage
+from index.links.model import FACTS
 from index.ranking.verdicts import Verdict
 
 _MOST_COMPONENTS = 3
@@ -23,12 +24,22 @@ def chance(found: Similar | Fix) -> str:
 
 def seen_answer(result: Triage) -> ShortAnswer:
     question = "Seen before?"
-    if any(issue.verdict == "likely" for issue in result.similar):
+    earlier = [issue for issue in result.similar if not issue.is_later]
+    originals = [link for link in result.stated if not link.is_later]
+    if any(link.basis in FACTS for link in originals):
+        return ShortAnswer(question, "Yes", "likely")
+    if any(issue.verdict == "likely" for issue in earlier):
         return ShortAnswer(question, "Yes, most likely", "likely")
-    if any(issue.same_crash for issue in result.similar):
+    if originals:
+        return ShortAnswer(question, "Someone says so", "related")
+    if result.stated or any(issue.verdict == "likely" for issue in result.similar):
+        return ShortAnswer(question, "Reported again later", "related")
+    if any(issue.same_crash for issue in earlier):
         return ShortAnswer(question, "The same failure, though perhaps from another cause", "related")
-    if any(issue.verdict == "related" for issue in result.similar):
+    if any(issue.verdict == "related" for issue in earlier):
         return ShortAnswer(question, "Perhaps", "related")
+    if any(issue.same_crash or issue.verdict == "related" for issue in result.similar):
+        return ShortAnswer(question, "No, but perhaps reported again later", "weak")
     return ShortAnswer(question, "Nothing is close", "weak")
 
 

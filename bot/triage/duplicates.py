@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
+from msgspec.structs import asdict
 
 from bot.text import quoted
 from bot.triage.case import Case
 from bot.triage.evidence import Pair, differences, matches
-from bot.triage.model import MOST_RESULTS, Similar, rounded
+from bot.triage.model import MOST_RESULTS, Similar, Stated, rounded
 from bot.triage.shared_words import RareWords
 from index.ranking.comparison import Comparison
 from index.ranking.duplicates import duplicate_signals
@@ -74,24 +75,35 @@ def _similar(case: Case, comparison: Comparison, decision: Decision, facts: Fact
         same_crash=agreement.same_failure,
         in_doubt=decision.in_doubt,
         closed_before=bool(facts["closed"]),
+        is_later=_is_later(case, other.ref, created_at),
         citable=_is_citable(case, other.ref, created_at)
         and not (group | {link.ref for link in chain}) & case.already_linked,
-        original=chain[-1] if chain and _is_citable_original(case, chain[-1].ref) else None,
+        original=chain[-1] if chain and _is_citable(case, chain[-1].ref, _filed_at(case, chain[-1].ref)) else None,
         through=through,
     )
 
 
-def _is_citable(case: Case, ref: Ref, created_at: datetime | None) -> bool:
+def stated_duplicates(case: Case) -> tuple[Stated, ...]:
+    links = case.links.links(case.report.ref, "claimed") if case.report.ref else ()
+    said = (link for link in links if link.role == "duplicate" and link.ref.kind == "thread")
+    return tuple(Stated(**asdict(link), is_later=_is_later(case, link.ref, _filed_at(case, link.ref))) for link in said)
+
+
+def _is_later(case: Case, ref: Ref, created_at: datetime | None) -> bool:
     report = case.report
     is_later = report.created_at and created_at and created_at > report.created_at
     if report.ref and report.ref.repo == ref.repo:  # numbers also order reports that were filed in the same second
         is_later = is_later or (created_at in (None, report.created_at) and ref.number >= report.ref.number)
-    return not is_later and ref not in case.already_linked
+    return bool(is_later)
 
 
-def _is_citable_original(case: Case, ref: Ref) -> bool:
+def _is_citable(case: Case, ref: Ref, created_at: datetime | None) -> bool:
+    return not _is_later(case, ref, created_at) and ref not in case.already_linked
+
+
+def _filed_at(case: Case, ref: Ref) -> datetime | None:
     head = case.links.heads([ref]).get(ref)
-    return _is_citable(case, ref, head.created_at if head else None)
+    return head.created_at if head else None
 
 
 def _corrected(case: Case, similar: Sequence[Similar]) -> list[Similar]:

@@ -40,9 +40,16 @@ class Similar(Struct, frozen=True, kw_only=True):
     same_crash: bool = False  # the same specific failure; for a crash, through the same caller
     in_doubt: bool = False  # something rules out that it is called the same bug
     closed_before: bool = False  # before this report was filed
+    is_later: bool = False  # filed after this report
     citable: bool = True  # not if it is later than the report, or the author already linked it
     original: KnownLink | None = None  # the end of its chain of duplicates
     through: Ref | None = None  # its duplicate that has the report's failure, where it does not itself
+
+
+class Stated(KnownLink, frozen=True, kw_only=True):
+    """An original or a duplicate that someone named for a stored report."""
+
+    is_later: bool
 
 
 class Fix(Struct, frozen=True, kw_only=True):
@@ -84,10 +91,12 @@ class Triage(Struct, frozen=True, kw_only=True):
     repo: str | None
     fingerprint: str | None = None  # of its most telling failure
     similar: tuple[Similar, ...]
+    stated: tuple[Stated, ...] = ()
     owner: Owner
     fixes: tuple[Fix, ...]
     workaround: Quote | None = None
     comment: str | None = None
+    silence: str = ""  # why there is no comment
     reading: Reading | None = None  # None in JSON, unless asked for
 
     def fix_of(self, issue: Similar) -> Fix | None:

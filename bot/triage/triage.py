@@ -6,7 +6,7 @@ from bot.owner.decide import decide_owner
 from bot.owner.model import Owner
 from bot.triage.case import Case
 from bot.triage.components import with_components
-from bot.triage.duplicates import compare_issues, find_similar
+from bot.triage.duplicates import compare_issues, find_similar, stated_duplicates
 from bot.triage.fixes import find_fixes
 from bot.triage.model import Fix, Similar, Triage
 from bot.triage.pins import add_pins
@@ -27,6 +27,7 @@ def triage(workspace: Workspace, report: Report, hidden: frozenset[str] = frozen
         repo=case.report.repo,
         fingerprint=next((fingerprint(failure.signature) for failure in case.reading.failures), None),
         similar=tuple(similar),
+        stated=stated_duplicates(case),
         owner=with_components(_owner(case, fixes), case, issues),
         fixes=tuple(fixes),
         workaround=_workaround(case, similar, fixes),

@@ -11,11 +11,14 @@ from index.errors import BadInputError
 GITHUB = "https://github.com"
 REPO_PATTERN = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
 
+# Without a scheme, a host is told from an owner by its dot.
+_SITE = r"(?:https?://[^/\s]+|[\w-]{1,63}(?:\.[\w-]{1,63}){1,9}(?::\d+)?)/"
 _THREAD = re.compile(
-    rf"(?:https?://[^/\s]+/(?:api/v3/)?(?:repos/)?)?({REPO_PATTERN})(?:#|/(?:issues|pulls?)/)(\d{{1,9}})(?:[/?#]\S*)?",
+    rf"(?:{_SITE}(?:api/v3/)?(?:repos/)?)?({REPO_PATTERN})(?:#|/(?:issues|pulls?)/)(\d{{1,9}})(?:[/?#]\S*)?",
     re.ASCII,
 )
-_COMMIT = re.compile(rf"(?:https?://[^/\s]+/)?({REPO_PATTERN})(?:@|/commit/)([0-9a-f]{{7,40}})(?:[/?#]\S*)?", re.ASCII)
+_COMMIT = re.compile(rf"(?:{_SITE})?({REPO_PATTERN})(?:@|/commit/)([0-9a-f]{{7,40}})(?:[/?#]\S*)?", re.ASCII)
+_SHORT_NAME = re.compile(r"([\w.-]{1,100})(#\d{1,9}|@[0-9a-f]{7,40})|#?(\d{1,9})", re.ASCII)
 
 
 class Ref(Struct, frozen=True, order=True, array_like=True):
@@ -57,6 +60,23 @@ def parse_ref(text: str) -> Ref | None:
     return None
 
 
+def split_short_name(text: str) -> tuple[str, str] | None:
+    """`llvm#12` is ("llvm", "#12"), and a bare number has no project. Only a store can tell what they mean."""
+    match = _SHORT_NAME.fullmatch(text.strip())
+    return (match[1] or "", match[2] or f"#{match[3]}") if match else None
+
+
+def is_name(text: str) -> bool:
+    """Whether the whole text is spelled as the name of a thread or commit."""
+    return bool(parse_ref(text) or split_short_name(text))
+
+
+def within(repo: str | None, name: str) -> str:
+    """A bare number is taken to be in `repo`."""
+    short = split_short_name(name)
+    return repo + short[1] if repo and short and not short[0] else name
+
+
 def renamed(ref: Ref, present_name: Callable[[str], str]) -> Ref:
     return Ref(present_name(ref.repo), ref.id, ref.kind)
 
@@ -70,7 +90,7 @@ def checked_repo(name: str | None) -> str | None:
     """Accept `owner/repo` or its URL."""
     if not name:
         return None
-    if match := re.fullmatch(rf"(?:https?://[^/]+/)?({REPO_PATTERN})/?", name.strip().removesuffix(".git"), re.ASCII):
+    if match := re.fullmatch(rf"(?:{_SITE})?({REPO_PATTERN})/?", name.strip().removesuffix(".git"), re.ASCII):
         return match[1].lower()
     raise BadInputError(f"{name[:80]!r} is not a repository. Write it as owner/name, like llvm/llvm-project.")
 

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from bot.drafting import for_public, preview
 from bot.groups.model import Night
 from bot.groups.night import without_readings
+from bot.lookup.names import named
 from bot.lookup.search import MAX_HITS, MAX_QUERY_CHARS, Filters, Hit, search
 from bot.lookup.show import Known, show, stored_thread
 from bot.render.json import to_json
 from bot.triage.model import Triage
 from bot.triage.report import read_report, report_of
 from index.threads.fields import time_of
-from index.threads.refs import checked_ref, checked_repo, checked_thread
+from index.threads.refs import checked_repo
 from webhooks.bodies import json_object, read_body
 from webhooks.routes.openapi import PROBLEM, ReportLine, json_of
 from webhooks.service import Running, require_token
@@ -22,7 +23,7 @@ from webhooks.uploads import triage_uploads
 
 router = APIRouter(prefix="/api", dependencies=[Depends(require_token)], responses={"4XX": PROBLEM, 503: PROBLEM})
 
-_ThreadUrl = Annotated[str, Query(description="A thread's URL, or owner/repo#N", max_length=2000)]
+_ThreadUrl = Annotated[str, Query(description="A thread's URL, owner/repo#N, llvm#N or a number", max_length=2000)]
 _Public = Annotated[bool, Query(description="Leave out every private repository but the report's own")]
 _Repo = Annotated[str | None, Query(examples=["llvm/llvm-project"])]
 _FILE = {"type": "string", "format": "binary"}
@@ -90,14 +91,15 @@ async def search_threads(
 @router.get("/triage", responses={200: json_of(Triage, "The three answers")})
 async def triage_thread(service: Running, url: _ThreadUrl, explain: bool = False, public: _Public = False) -> Response:
     """Triage a stored thread. Nothing is posted."""
-    workspace, ref, ask = service.workspace, checked_thread(url), for_public if public else preview
-    return _answer(await service.compute(lambda: ask(workspace, report_of(stored_thread(workspace, ref)))), explain)
+    workspace, ask = service.workspace, for_public if public else preview
+    result = await service.compute(lambda: ask(workspace, report_of(stored_thread(workspace, named(workspace, url)))))
+    return _answer(result, explain)
 
 
 @router.get("/show", responses={200: json_of(Known, "The thread, its failures and its links")})
 async def show_thread(service: Running, url: _ThreadUrl) -> Response:
     """What is known of a stored thread."""
-    return _json(await service.compute(lambda: show(service.workspace, checked_ref(url))))
+    return _json(await service.compute(lambda: show(service.workspace, named(service.workspace, url))))
 
 
 def _answer(result: Triage, explain: bool) -> Response:

@@ -9,6 +9,7 @@ from rich.text import Text
 from bot.cli.terminal.log import print_failure
 from bot.cli.terminal.screen import Screen, columns, cut, lines, plain, spaced, tag
 from bot.render.figures import counted
+from bot.render.links import relation
 from bot.text import one_line
 from index.links.model import KnownLink
 
@@ -19,15 +20,6 @@ if TYPE_CHECKING:
 
 _MOST_FILES, _MOST_FAILURES = 8, 2
 _KINDS = {"issue": "issue", "pr": "pull request", "commit": "commit"}
-# How the linked thread stands to the shown one, by role and direction.
-_RELATIONS = {
-    "fix": {"subject": "fix", "target": "fix for"},
-    "workaround": {"subject": "workaround", "target": "works around"},
-    "culprit": {"subject": "caused by", "target": "caused"},
-    "bump": {"subject": "bump", "target": "bump for"},
-    "duplicate": {"subject": "duplicate of", "target": "duplicated by"},
-    "related": {"subject": "related", "target": "related"},
-}
 
 
 def print_hits(screen: Screen, hits: Sequence["Hit"], words: str) -> None:
@@ -81,7 +73,7 @@ def print_known(screen: Screen, known: "Known") -> None:
         print_failure(screen, failure)
     if known.links:
         screen.heading("Links")
-        screen.say(columns(_link_row(screen, link) for link in known.links), indent=2)
+        screen.say(columns(link_row(screen, link) for link in known.links), indent=2)
     if quote := known.workaround:
         screen.heading("Worked for someone")
         screen.say(plain(f"“{quote.text}”", most=400), screen.link("the comment", quote.url), indent=2)
@@ -96,9 +88,9 @@ def _pin_words(screen: Screen, pin: "PinnedBy") -> Text:
     return spaced(words, Text("since"), screen.link(pin.bump_url, pin.bump_url)) if pin.bump_url else words
 
 
-def _link_row(screen: Screen, link: KnownLink) -> tuple[Text, Group]:
+def link_row(screen: Screen, link: KnownLink) -> tuple[Text, Group]:
     how = link.basis + (f", through {', '.join(map(str, link.via))}" if link.via else "")
     state = tag(link.state) if link.state != "unknown" else Text()
     head = spaced(screen.link(link.ref, link.url), state, plain(f"({how})", "dim"))
     said = plain(link.sentence and f"“{link.sentence}”", "dim", 200)
-    return Text(_RELATIONS[link.role][link.direction]), lines(head, plain(link.title or "", "bold"), said)
+    return Text(relation(link)), lines(head, plain(link.title or "", "bold"), said)

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from bot.cli.terminal.log import print_failure, print_reading
 from bot.cli.terminal.screen import Screen, clause, columns, cut, lines, plain, spaced, tag
+from bot.cli.terminal.threads import link_row
 from bot.render.answers import ShortAnswer, chance, fix_answer, owner_answer, owner_facts, seen_answer
 from bot.triage.model import Fix, Similar, Triage
 from index.logs.model import Reading
@@ -39,14 +40,17 @@ def _print_answer(screen: Screen, short: ShortAnswer, after: str = "") -> None:
 def _print_similar(screen: Screen, result: Triage, explain: bool) -> None:
     telling = [issue for issue in result.similar if issue.verdict != "weak"]
     nearest = [issue for issue in result.similar if issue.score >= _WORTH_A_LOOK]
-    _print_answer(screen, seen_answer(result), "The nearest:" * bool(nearest and not telling))
+    _print_answer(screen, seen_answer(result), "The nearest:" * bool(nearest and not (telling or result.stated)))
+    if result.stated:
+        screen.say(columns(link_row(screen, link) for link in result.stated), indent=2)
     if shown := result.similar if explain else (telling or nearest)[:_MOST_SHOWN]:
         rows = (_similar_row(screen, issue, explain or issue in telling) for issue in shown)
         screen.say(columns(rows), indent=2)
 
 
 def _similar_row(screen: Screen, issue: Similar, with_evidence: bool) -> tuple[Text, Group]:
-    head = spaced(screen.link(issue.ref, issue.url), tag(issue.state), Text(f"{issue.created_at:%Y-%m-%d}", "dim"))
+    filed = f"{issue.created_at:%Y-%m-%d}" + ", after this report" * issue.is_later
+    head = spaced(screen.link(issue.ref, issue.url), tag(issue.state), Text(filed, "dim"))
     points = [(Text("+", "green"), clause(same)) for same in issue.matches]
     points += [(Text("-", "red"), clause(but)) for but in issue.differs]
     evidence: list[RenderableType] = [columns(points, gap=1)] if points else []
