@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from bot.actions.log import ActionLog
-from bot.actions.model import Action, Decision, State
+from bot.actions.model import Action, Decision, State, version_of
 from bot.workspace import Workspace
 
 Result = Literal["saved", "rejected", "waiting", "posted", "refused", "dropped"]
@@ -16,8 +16,17 @@ class Outcome(NamedTuple):
     sentence: str
     url: str | None = None  # of what was posted
 
+    @property
+    def is_current(self) -> bool:
+        """Whether it was about the action's present text."""
+        return self.decision.version == self.action.version
+
+    @property
+    def subject(self) -> str:
+        return "it" if self.is_current else "an earlier version"
+
     def __str__(self) -> str:
-        return f"{self.decision.by} {self.decision.verdict} it. {self.sentence} {self.url or ''}".rstrip()
+        return f"{self.decision.by} {self.decision.verdict} {self.subject}. {self.sentence} {self.url or ''}".rstrip()
 
 
 def past_decisions(workspace: Workspace) -> list[Outcome]:
@@ -47,8 +56,8 @@ def _outcome(workspace: Workspace, action: Action, decision: Decision) -> Outcom
         return Outcome(action, decision, *_short_of_posted(workspace, action, decision))
     thread = workspace.store.heads([action.thread]).get(action.thread)
     url = (thread.url if thread else action.thread.url()) + f"#issuecomment-{action.comment_id}" * (not action.is_label)
-    is_shown = action.version_of(action.posted_body) == decision.version
-    sentence = "It is posted." if is_shown else "It was posted, and has since been changed or removed."
+    is_shown = version_of(action.slot, action.posted_body) == decision.version
+    sentence = "That was posted." if is_shown else "That was posted, and has since been changed or removed."
     return Outcome(action, decision, "posted", sentence, url)
 
 
@@ -61,13 +70,14 @@ def _short_of_posted(workspace: Workspace, action: Action, decision: Decision) -
             return "saved", "It is saved, and still a draft."
         return "dropped", "seenit has since replaced or withdrawn that draft. The wording is kept."
     if decision.refusal:
-        return "refused", f"It was not posted: {decision.refusal}"
+        return "refused", f"That was not posted: {decision.refusal}"
+    last_error = f" The last error: {action.error}" if action.error else ""
     if decision.version == action.sent_version:
-        return "waiting", f"It was sent, and seenit is finding out whether it arrived. {action.error or ''}".rstrip()
+        return "waiting", f"GitHub has not confirmed it, so seenit will check whether it arrived.{last_error}"
     if not (stands and action.state == "due"):
         return "dropped", "seenit replaced or withdrew that draft before GitHub had confirmed it."
-    if action.error:
-        return "waiting", f"It is not posted yet, and seenit will try again. {action.error}"
+    if last_error:
+        return "waiting", f"It is not posted yet, and seenit will try again.{last_error}"
     if workspace.settings.has_credentials:
         return "waiting", "It is not posted yet, and waits for its turn."
     return "waiting", "It is not posted yet, and waits for a server that has GitHub credentials."

@@ -36,6 +36,10 @@ def reply_slot(asking: Comment) -> str:
     return f"reply-{asking.id}"
 
 
+def version_of(slot: str, text: str | None) -> str:
+    return format(zlib.crc32(f"{slot} {text}".encode()), "08x")
+
+
 class Decision(Struct, frozen=True, omit_defaults=True):
     """What a maintainer did with one version of a draft. The writer adds how an approval ended."""
 
@@ -124,7 +128,4 @@ class Action(Struct, frozen=True, kw_only=True):
     @property
     def version(self) -> str:
         """Lets an approval name the text that was read."""
-        return self.version_of(self.body)
-
-    def version_of(self, text: str | None) -> str:
-        return format(zlib.crc32(f"{self.slot} {text}".encode()), "08x")
+        return version_of(self.slot, self.body)

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from bot.actions.decisions import last_decision
 from bot.actions.log import ActionLog
-from bot.actions.model import TRIAGE, Action, Decision, Verdict
-from bot.actions.wording import keeping_edit
+from bot.actions.model import TRIAGE, Action, Decision, Key, Verdict, version_of
+from bot.actions.wording import keeping, keeping_edit
 from bot.github.comments import MAX_COMMENT_CHARS
 from bot.workspace import Workspace
 from index.errors import BadInputError, NotFoundError
@@ -27,9 +27,14 @@ class Reading(NamedTuple):
 
 def drafts(workspace: Workspace) -> list[Action]:
     """Oldest first. One that GitHub refused after its approval is a draft again."""
+    return [action for action in unsettled(workspace) if action.state == "draft"]
+
+
+def unsettled(workspace: Workspace) -> list[Action]:
+    """The drafts, and those that are approved but not yet posted."""
     log = ActionLog(workspace.store)
     log.follow_renames()
-    return log.in_state("draft")
+    return [action for action in log.in_state("draft", "due") if action.state == "draft" or action.is_approved]
 
 
 def approve(workspace: Workspace, read: Reading, by: str, body: str | None = None) -> Action:
@@ -52,7 +57,7 @@ def restore(workspace: Workspace, read: Reading, by: str, version: str) -> Actio
 
     def restored(draft: Action) -> Action:
         for wording in draft.wordings:
-            if draft.version_of(wording.text) == version:
+            if version_of(draft.slot, wording.text) == version:
                 return _reworded(keeping_edit(draft), wording.text)
         raise NotFoundError("That wording is no longer kept.")
 
@@ -66,6 +71,12 @@ def reject(workspace: Workspace, read: Reading, by: str) -> Action:
         return replace(draft, state="rejected", decided_by=by, decided_at=time.time(), error=None)
 
     return _decide(workspace, read, "rejected", by, rejected)
+
+
+def keep(workspace: Workspace, key: Key, text: str) -> bool:
+    """Put a text that came too late beside the draft. False if there is no room for it."""
+    log = ActionLog(workspace.store)
+    return len(text) <= MAX_COMMENT_CHARS and log.change(key, lambda action: keeping(action, text)) is not None
 
 
 def as_typed(body: str) -> str:

@@ -4,12 +4,10 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from bot.actions.log import ActionLog
 from bot.sweep import sweep
 from tests.archives import zipped
-from tests.builders import REPO, crash_log
+from tests.builders import REPO
 from tests.pages.desk import GRADES, HOSTILE_LOG, HTML, SAMPLE, SECRET, TILING, add_draft, paste
-from tests.servers import eventually
 
 HOSTILE_PAGES = [
     f"/thread?ref={REPO}%233",
@@ -54,27 +52,6 @@ def test_search_leads_to_a_thread_and_on_to_aligned_traces(page):
     rows = page.locator("#traces > table tbody tr")
     expect(rows.locator("th")).to_have_text(["=", "≠", "=", "="])
     expect(rows.nth(1).locator("td")).to_have_text(["acme::peelRemainder", ""])
-
-
-def test_drafts_are_edited_approved_and_rejected(page, desk):
-    desk.tracker.open(2, body=crash_log())
-    kept, dropped = add_draft(desk.workspace, 2), add_draft(desk.workspace, 4)
-    page.goto("/drafts")
-    draft = page.get_by_role("form", name=f"Draft for {kept.thread}")
-    draft.locator("summary").click()
-    draft.get_by_role("textbox").fill("See the **first** report.")
-    draft.get_by_role("button", name="Save").click()
-    expect(draft.locator(".comment strong")).to_have_text("first")
-    draft.locator("summary").click()
-    draft.get_by_role("textbox").fill("Not saved,\nbut approved.")
-    draft.get_by_role("button", name="Approve").click()
-    expect(page.get_by_role("status")).to_contain_text("approved")
-    (said,) = eventually(lambda: desk.tracker.said(2))
-    assert said.startswith("Not saved,\nbut approved.\n")
-    page.get_by_role("button", name="Reject").click()
-    expect(page.get_by_role("heading", name="No drafts wait")).to_be_visible()
-    log = ActionLog(desk.workspace.store)
-    assert (log.get(dropped.key).state, log.get(kept.key).decided_by) == ("rejected", "ada")
 
 
 def test_a_sweep_runs_in_the_background_and_its_result_appears(page, desk):

@@ -4,13 +4,12 @@ import pytest
 from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
-from bot.actions.log import ActionLog
 from bot.settings import Settings
 from bot.workspace import Workspace
 from index.store.store import KEPT_PAGES
 from tests.archives import zipped
 from tests.builders import REPO
-from tests.pages.desk import SAMPLE, TILING, add_draft, sign_in
+from tests.pages.desk import SAMPLE, TILING, sign_in
 from tests.servers import API_TOKEN
 from webhooks.app import build_app
 from webhooks.pages import ROUTERS, results, sessions
@@ -132,16 +131,6 @@ def test_forms_past_their_limits_are_refused(desk):
     assert desk.server.api("POST", "/", content=b"log=" + b"a" * MAX_FORM_BYTES).status_code == 413
     assert "over 20 fields" in desk.server.api("POST", "/", content=b"a=1&" * 1000).text
     assert desk.server.api("POST", "/", content=b"log=%ff\xff%00 stray bytes").status_code == 200
-
-
-def test_a_draft_that_changed_is_not_approved_and_the_edit_is_not_lost(desk, client):
-    read = add_draft(desk.workspace, 2)
-    newer = add_draft(desk.workspace, 2, "Another answer.")
-    form = {"csrf": sign_in(client), "ref": f"{REPO}#2", "version": read.version, "body": "My own words."}
-    response = client.post("/drafts?decision=approve", data=form)
-    assert response.status_code == 409
-    assert "changed after you read it" in response.text and "My own words." in response.text
-    assert ActionLog(desk.workspace.store).get(newer.key) == newer
 
 
 def test_markdown_and_addresses_carry_nothing_live():

@@ -1,59 +1,83 @@
-"""The comments that wait for a maintainer."""
+"""The drafts that wait for a maintainer, and past decisions. What they say of a draft comes from the log."""
 
-from typing import Annotated, Literal
+import time
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from typing import Annotated
 
 from fastapi import Query, Response
 
 from bot.actions import review
+from bot.actions.decisions import last_decision, past_decisions
+from bot.actions.model import TRIAGE, Key
 from bot.actions.modes import modes
-from index.errors import BadInputError, NotFoundError
 from index.threads.refs import checked_thread
+from webhooks.pages.draft_form import Problem, carry_out, draft_name
 from webhooks.pages.visit import Visit, Visiting, go_to, page_router
 
 router = page_router()
 
-Decision = Literal["approve", "edit", "reject"]
+Start = Annotated[float, Query(ge=0)]  # a time and not a position, which every decision would shift
 
-_PER_PAGE = 25
+DRAFTS_A_PAGE, DECISIONS_A_PAGE = 10, 50
+_WAIT_FOR_WRITER = 3  # seconds
 
 
 @router.get("/drafts")
-def list_drafts(
-    visit: Visiting, start: Annotated[int, Query(ge=0)] = 0, done: Decision | None = None, ref: str = ""
-) -> Response:
-    return _drafts(visit, start, done=done, about=str(checked_thread(ref)) if ref else "")
+def list_drafts(visit: Visiting, start: Start = 0, ref: str = "", slot: str = TRIAGE) -> Response:
+    return _drafts(visit, start, [Key(checked_thread(ref), slot)] if ref else [])
 
 
 @router.post("/drafts")
-def decide(visit: Visiting, decision: Decision) -> Response:
-    workspace, name = visit.workspace, visit.session.name
-    thread = checked_thread(visit.form.get("ref", ""))
-    version, body = visit.form.get("version", ""), visit.form.get("body")
-    try:
-        if decision == "reject":
-            review.reject(workspace, review.Reading(thread, version), name)
-        else:  # what is approved is what stands in the box, saved or not
-            edited = review.edit(workspace, review.Reading(thread, version), name, body or "")
-            if decision == "approve":
-                review.approve(workspace, review.Reading(thread, edited.version), name)
-    except (BadInputError, NotFoundError) as error:
-        return _drafts(
-            visit, 0, 409, about=str(thread), problem=str(error), unsaved=body if decision != "reject" else None
-        )
-    return go_to("/drafts", done=decision, ref=str(thread))
+def decide(visit: Visiting, start: Start = 0) -> Response:
+    pressed, problems = carry_out(visit.workspace, visit.form, visit.session.name)
+    if problems:
+        return _drafts(visit, start, {*filter(None, [pressed]), *(problem.key for problem in problems)}, problems)
+    if pressed is None:
+        return go_to("/drafts", start=str(start))
+    _wait_for_writer(visit, pressed)
+    response = go_to("/drafts", start=str(start), ref=str(pressed.thread), slot=pressed.slot)
+    response.headers["Location"] += "#pressed"
+    return response
 
 
-def _drafts(visit: Visit, start: int, status: int = 200, *, about: str, **context: object) -> Response:
-    """The draft that was just worked on comes first, so that it is in sight."""
-    waiting = sorted(review.drafts(visit.workspace), key=lambda draft: str(draft.thread) != about)
-    shown = waiting[start : start + _PER_PAGE]
-    listed = {
-        "drafts": shown,
-        "heads": visit.workspace.store.heads([draft.thread for draft in shown]),
-        "following": start + _PER_PAGE if len(waiting) > start + _PER_PAGE else 0,
-        "approving": [repo for repo, mode in modes(visit.workspace).items() if mode == "approve"],
-        "can_post": visit.workspace.settings.has_credentials,
-    }
+@router.get("/decisions")
+def list_decisions(visit: Visiting, before: Start = 0) -> Response:
+    outcomes = [each for each in past_decisions(visit.workspace) if not before or each.decision.at < before]
+    shown = outcomes[:DECISIONS_A_PAGE]
+    heads = visit.workspace.store.heads([each.action.thread for each in shown])
+    return visit.show("decisions.html", outcomes=shown, heads=heads, has_more=len(outcomes) > len(shown))
+
+
+def _wait_for_writer(visit: Visit, key: Key) -> None:
+    """GitHub usually answers within a second, and the page can then tell how an approval ended."""
+    ends_at = time.monotonic() + _WAIT_FOR_WRITER * visit.workspace.settings.has_credentials
+    while time.monotonic() < ends_at and (action := visit.service.actions.get(key)):
+        if action.error or not action.is_approved:
+            return
+        time.sleep(0.1)
+
+
+def _drafts(visit: Visit, start: float, worked_on: Collection[Key], problems: Sequence[Problem] = ()) -> Response:
+    """What was just worked on stays in its place, even if it is no longer a draft."""
+    workspace, unsettled = visit.workspace, review.unsettled(visit.workspace)
+    times = [action.created_at for action in unsettled]
+    first = bisect_left(times, start)
+    shown = {action.key: action for action in unsettled[first : first + DRAFTS_A_PAGE]}
+    asked_for = filter(None, map(visit.service.actions.get, worked_on))
+    shown |= {action.key: action for action in asked_for if action.state != "draft"}
     return visit.show(
-        "drafts.html", status, about=about, **listed | {"done": None, "problem": "", "unsaved": None} | context
+        "drafts.html",
+        409 if problems else 200,
+        cards=[
+            (action, draft_name(action), last_decision(workspace, action))
+            for action in sorted(shown.values(), key=lambda action: action.created_at)
+        ],
+        heads=workspace.store.heads([key.thread for key in shown]),
+        worked_on=worked_on,
+        problems=problems,
+        start=start,
+        earlier=times[max(first - DRAFTS_A_PAGE, 0)] if first else None,
+        later=next(iter(times[first + DRAFTS_A_PAGE :]), None),
+        approving=[repo for repo, mode in modes(workspace).items() if mode == "approve"],
     )

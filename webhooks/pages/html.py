@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from bot.actions.model import version_of
 from bot.claims.decide import change_claim
 from bot.render import answers
 from bot.render.comment import FOOTER, change_line, short_name
@@ -76,6 +77,7 @@ _TEMPLATES.globals |= {
     "change_line": change_line,
     "change_claim": change_claim,
     "answers": answers,
+    "version_of": version_of,
     "zip": zip,
 }
 _TEMPLATES.filters |= {
