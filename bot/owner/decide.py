@@ -3,6 +3,7 @@
 from bot.owner.facts import OwnerFacts, Ruling
 from bot.owner.model import Owner
 from bot.owner.rules import weigh
+from bot.owner.sources import NO_SOURCES, Sources
 from bot.owner.statements import bisected, without_a_failure
 from bot.text import quoted
 from index.logs.model import Reading
@@ -15,13 +16,14 @@ def decide_owner(
     filed_in: str | None,
     projects: Projects,
     *,
+    sources: Sources = NO_SOURCES,
     fixed_in: str | None = None,
     fix_is_own: bool = False,
     corrected: str | None = None,
 ) -> Owner:
     """`fixed_in` is where the report, or else a likely duplicate, was fixed. A maintainer's `corrected` wins."""
     filed_in = projects.canonical(filed_in) if filed_in else None
-    facts = OwnerFacts(reading, reading.failures[0], filed_in, projects) if reading.failures else None
+    facts = OwnerFacts(reading, reading.failures[0], filed_in, projects, sources) if reading.failures else None
     ruling = weigh(facts) if facts else without_a_failure(reading, filed_in, projects)
     if not ruling.firm:
         ruling = bisected(reading, filed_in, projects) or ruling
@@ -41,7 +43,8 @@ def decide_owner(
         tracker_url=project.tracker_url if project else f"{GITHUB}/{repo}/issues" if repo else "",
         not_upstream=not_upstream,
         failed_in=facts.place.project if facts and facts.place else None,
-        path=_path(facts, repo) if facts else "",
+        path=(_path(facts, repo) if facts else "") or sources.path_in(repo),
+        printed_in=sources.path_in(repo),
         evidence=ruling.evidence,
         also_named=ruling.names,
         is_vendors_build=ruling.is_vendors_build,

@@ -86,9 +86,11 @@ def rejected_op(facts: OwnerFacts) -> Ruling | None:
 def _lowered_upstream(facts: OwnerFacts, user: Project) -> Ruling | None:
     failure = facts.failure
     dialect = (failure.carrier or failure.op).partition(".")[0]
-    upstreams = (project for project in facts.projects if facts.builds_on(user.repo, project.repo))
+    upstreams = [project for project in facts.projects if facts.builds_on(user.repo, project.repo)]
+    # A tracker that no file describes may run the upstream's own tool.
+    upstreams += [user] * (user.lowers_alone and not facts.may_be_fork_of(user.repo))
     lowerer = next((project for project in upstreams if dialect in project.lowers), None)
-    if lowerer is None or dialect in user.lowers:
+    if lowerer is None or (dialect in user.lowers and lowerer is not user):
         return None
     # A named pass that is not the upstream's got an op that something before it should have dealt with.
     if lowerer.lowers_alone and failure.kind == "legalization" and not failure.pass_name:
@@ -101,7 +103,8 @@ def _lowered_upstream(facts: OwnerFacts, user: Project) -> Ruling | None:
 
 def _downstream_op(facts: OwnerFacts, home: Project | None) -> Ruling | None:
     op = facts.failure.carrier or facts.failure.op
-    dialect = facts.projects.of_op(op)
+    defined = facts.sources.op
+    dialect = facts.projects.of_op(op) or facts.projects.get(defined.repo if defined else None)
     if dialect and facts.builds_on(dialect.repo, facts.home) and not facts.ran and not facts.mentions_stock(facts.home):
         evidence = f"{quoted(op)} is an op of {dialect.name}"
         return Ruling(

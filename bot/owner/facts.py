@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from bot.owner.sources import NO_SOURCES, Sources
 from bot.text import quoted
 from index.logs.model import Failure, Frame, Reading
 from index.logs.names import base_name
@@ -33,8 +34,15 @@ def describe(frame: Frame) -> str:
 
 
 class OwnerFacts:
-    def __init__(self, reading: Reading, failure: Failure, filed_in: str | None, projects: Projects) -> None:
-        self.reading, self.failure, self.projects = reading, failure, projects
+    def __init__(
+        self,
+        reading: Reading,
+        failure: Failure,
+        filed_in: str | None,
+        projects: Projects,
+        sources: Sources = NO_SOURCES,
+    ) -> None:
+        self.reading, self.failure, self.projects, self.sources = reading, failure, projects, sources
         self.telling = self._telling_frames()
         self.deciding = self.telling[0] if self.telling else None
         self.tool_project = projects.of_tool(failure.tool)
@@ -62,10 +70,14 @@ class OwnerFacts:
 
     def name(self, repo: str) -> str:
         project = self.projects.get(repo)
-        return project.name if project else repo
+        return project.name if project else quoted(repo)
 
     def builds_on(self, repo: str | None, upstream: str | None) -> bool:
         return upstream in self.projects.upstreams_of(repo)
+
+    def may_be_fork_of(self, repo: str) -> bool:
+        """The tracker is that repository, or has its name."""
+        return (self.home or "").partition("/")[2] == repo.partition("/")[2]
 
     def is_called_directly(self, frame: Frame) -> bool:
         """The frame is in a library that downstream code calls, rather than deep in a pipeline that it only feeds."""

@@ -15,7 +15,8 @@ class Owner(Struct, frozen=True, kw_only=True):
     tracker_url: str = ""
     not_upstream: bool = False  # downstream, vendor or own code, filed in an upstream tracker
     failed_in: str | None = None  # owner/repo
-    path: str = ""  # of the deciding frame or the failure, within the owner's repo (`failed_in`'s if there is none)
+    path: str = ""  # that fails or prints the error, within the owner's repo (`failed_in`'s if there is none)
+    printed_in: str = ""  # the owner's file or folder whose source holds the message or the pass
     evidence: str = ""  # one clause of Markdown; report text stands only in code spans
     also_named: str | None = None  # another repo that the evidence names
     is_vendors_build: bool = False  # filed upstream, where only a stock build can show whose bug it is

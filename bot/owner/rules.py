@@ -3,6 +3,7 @@
 from bot.owner.builds import plugin, unlisted_tool, vendor_build
 from bot.owner.errors import build_error, failed_run, invalid_input, rejected_op
 from bot.owner.facts import OwnerFacts, Ruling, describe, stock_reproducer
+from bot.owner.printers import printed_by
 from bot.text import quoted
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
@@ -21,6 +22,7 @@ def weigh(facts: OwnerFacts) -> Ruling:
         _upstream_code,
         _downstream_tool,
         failed_run,
+        printed_by,
         rejected_op,
         _no_frames,
     )

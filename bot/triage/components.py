@@ -10,7 +10,7 @@ from bot.owner.model import Owner
 from bot.triage.case import Case
 from bot.workspace import Workspace
 from index.components.guide import Guide, load_guides
-from index.components.hints import hints_of
+from index.components.hints import Hint, hints_of
 from index.components.labeller import read_labeller
 from index.components.naming import gather, is_sure, is_sure_label, probabilities
 from index.components.places import folder_most_fixed, is_source, path_in_repo
@@ -41,6 +41,8 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
         hint._replace(path=path_in_repo(hint.printed_path, repo, case.projects, fixed_files))
         for hint in hints_of(case.report.title, case.reading, repo, from_downstream=from_downstream)
     ]
+    if owner.printed_in and not any(hint.path for hint in hints):
+        hints.append(Hint("place", "", path=owner.printed_in))
     path = next((hint.path for hint in hints if hint.path), "")
     is_needed = path or fixed_files or not guide.labels
     info = (is_needed and repo not in case.hidden and workspace.store.repos.get(repo)) or RepoInfo()

@@ -34,6 +34,7 @@ class Change(Commit, frozen=True, kw_only=True, omit_defaults=True):
     new_names: tuple[str, ...] = ()  # that the code did not have before it
     gone_names: tuple[str, ...] = ()  # that the code does not have after it
     rewrites: dict[str, Rewrite] = field(default_factory=dict)  # by gone name, for a commit that moves a pin
+    printed: dict[str, dict[int, int]] = field(default_factory=dict)  # by file and key of printed.py: times added
 
     @property
     def is_thread(self) -> bool:

@@ -13,6 +13,7 @@ from index.history.git import Repository
 from index.history.model import Change
 from index.history.names import Vocabulary, rewrites_of
 from index.history.pins import PinReader
+from index.history.printed import PrintedCounter
 
 _MOST_PATHS = 100
 _BATCH = 500
@@ -54,9 +55,10 @@ def read_changes(
 
 
 def _with_diff(change: Change, diffs: Iterator[FileDiff], vocabulary: Vocabulary, *, is_bump: bool) -> Change:
-    digester = Digester()
+    digester, counter = Digester(), PrintedCounter()
     kept = list(diffs) if is_bump else []  # any other commit streams by
-    new, gone = vocabulary.apply(digester.watch(kept or diffs))
+    new, gone = vocabulary.apply(digester.watch(counter.watch(kept or diffs)))
+    change = replace(change, printed=counter.printed)
     return replace(change, diff=digester.digest(), new_names=new, gone_names=gone, rewrites=rewrites_of(gone, kept))
 
 

@@ -90,7 +90,7 @@ class Clue(Struct, frozen=True):
 
     kind: Literal["command", "marker", "dialect", "stock", "bisect", "crash"]
     text: str
-    project: str  # empty for a crash that the prose describes
+    project: str  # empty for a crash that the prose describes, and for a commit that is given by its hash alone
 
 
 class Build(Struct, frozen=True, omit_defaults=True):

@@ -29,6 +29,7 @@ def read_text(text: str, title: str = "", projects: Projects | None = None) -> R
     has_logs = bool(episodes or code)
     steps, places = read_steps(lines) if episodes else ((), ())
     projects = projects or load_projects()
+    history, blamed = read_history(title, lines, projects)
     return Reading(
         failures=build_failures(episodes, surroundings, projects) if episodes else (),
         prose=prose,
@@ -36,12 +37,12 @@ def read_text(text: str, title: str = "", projects: Projects | None = None) -> R
         platform=context.platform_of(text) if episodes else "",
         target=target,
         build=read_build(text, projects),
-        history=read_history(title, lines),
+        history=history,
         steps=steps,
         places=places,
         attachments=context.attachments_of(text),
         skipped=tuple(f"{reason}: {count} line{'s' * (count > 1)}" for reason, count in reader.skipped.items()),
-        clues=(*(context.clues_of(text, lines, projects) if has_logs else ()), *stated_clues(title, lines, projects)),
+        clues=(*(context.clues_of(text, lines, projects) if has_logs else ()), *stated_clues(title, lines), *blamed),
     )
 
 

@@ -1,4 +1,4 @@
-"""What a person only quotes or describes: a failure in no known format, a crash without a log, a bisected commit."""
+"""What a person only quotes or describes: a failure in no known format, or a crash without a log."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,16 +8,11 @@ from index.logs.headlines import MAX_MESSAGE, Headline
 from index.logs.lines import Line
 from index.logs.model import Clue
 from index.logs.prose import is_sentence
-from index.logs.rulebook import mapping, regex, rule
-from index.projects.catalog import Projects
-from index.threads.refs import REPO_PATTERN
+from index.logs.rulebook import mapping, regex
 
 MAX_LINES = 200
 MAX_OPENING_LINES = 3
-MAX_CHANGES = 4  # in a line
 LEAST_WORDS = 4
-
-_CHANGE = rf"(?:github\.com/|(?<![\w/.-]))({REPO_PATTERN})(?:(?:/commit/|@)([0-9a-f]{{7,12}})|(?:/pull/|#)(\d{{1,9}}))"
 
 
 def stated_failure(title: str, lines: list[Line], surroundings: Surroundings) -> Headline | None:
@@ -31,23 +26,9 @@ def stated_failure(title: str, lines: list[Line], surroundings: Surroundings) ->
     return None
 
 
-def stated_clues(title: str, lines: list[Line], projects: Projects) -> Iterator[Clue]:
+def stated_clues(title: str, lines: list[Line]) -> list[Clue]:
     said = [line.text for line in lines[:MAX_LINES] if line.text and line.role == "text" and not line.fenced]
-    if symptom_in(title) == "signal" or any(symptom_in(text) == "signal" for text in said[:MAX_OPENING_LINES]):
-        yield Clue("crash", "", "")
-    for before, text in pairwise(["", *said]):
-        if "/" not in text or not (changes := regex(_CHANGE).findall(text)):
-            continue
-        sentence = f"{before} {text}" if before.endswith((":", " to")) else text
-        if _blames(sentence):
-            for repo, commit, number in changes[:MAX_CHANGES]:
-                if project := projects.get(repo):
-                    yield Clue("bisect", f"{repo}@{commit}" if commit else f"{repo}#{number}", project.repo)
-
-
-def _blames(sentence: str) -> bool:
-    blames, *doubts = (rule("history", key).search(sentence) for key in ("culprit", "not_culprit", "unsure"))
-    return bool(blames) and not any(doubts)
+    return [Clue("crash", "", "")] * any(symptom_in(text) == "signal" for text in (title, *said[:MAX_OPENING_LINES]))
 
 
 def symptom_in(text: str) -> str:

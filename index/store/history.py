@@ -12,7 +12,7 @@ from index.history.messages import is_about_another
 from index.history.model import Change, Release, RepoHistory
 from index.store.database import read, writing
 from index.store.facts import Facts
-from index.store.tables import commit_names, commit_pins, commits
+from index.store.tables import commit_names, commit_pins, commit_printed, commits
 
 HISTORY = "history"  # the kind of fact
 
@@ -70,7 +70,13 @@ class HistoryTables:
                 for is_new, own in ((True, change.new_names), (False, change.gone_names))
                 for name in own
             )
-            for table, rows in ((commit_pins, iter(pins)), (commit_names, names)):
+            printed = (
+                {"key": what, "commit_id": key, "path": path, "added": added}
+                for key, change in stored
+                for path, own in change.printed.items()
+                for what, added in own.items()
+            )
+            for table, rows in ((commit_pins, iter(pins)), (commit_names, names), (commit_printed, printed)):
                 for batch in batches(rows, 20_000):
                     connection.execute(insert(table), batch)
         return True
@@ -80,7 +86,7 @@ class HistoryTables:
         later = (commits.c.repo == repo) & (commits.c.position > position)
         with writing(self._engine) as (connection, _):
             if connection.scalar(select(commits.c.id).where(later).limit(1)):
-                for table in (commit_names, commit_pins):
+                for table in (commit_names, commit_pins, commit_printed):
                     connection.execute(delete(table).where(table.c.commit_id.in_(select(commits.c.id).where(later))))
                 connection.execute(delete(commits).where(later))
 

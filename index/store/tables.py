@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, String, Table
 
-SCHEMA_REVISION = "0003"
+SCHEMA_REVISION = "0004"
 
 metadata = MetaData()
 
@@ -100,7 +100,7 @@ commits = Table(
     Column("at", BigInteger, nullable=False),  # Unix seconds
     Column("on_main_line", Boolean, nullable=False),
     Column("is_about_another", Boolean, nullable=False),
-    Column("change", LargeBinary, nullable=False),  # the Change, from which the other columns and two tables derive
+    Column("change", LargeBinary, nullable=False),  # the Change, from which the other columns and three tables derive
     Index("ix_commits_order", "repo", "position", unique=True),
     Index("ix_commits_sha", "repo", "sha"),
 )
@@ -119,6 +119,16 @@ commit_names = Table(
     Column("name", String, primary_key=True),
     Column("commit_id", Integer, primary_key=True, autoincrement=False),
     Column("is_new", Boolean, nullable=False),  # or else it is gone
+    sqlite_with_rowid=False,
+)
+
+commit_printed = Table(
+    "commit_printed",
+    metadata,
+    Column("key", BigInteger, primary_key=True, autoincrement=False),  # of a message, pass or op
+    Column("commit_id", Integer, primary_key=True, autoincrement=False),
+    Column("path", String, primary_key=True),
+    Column("added", Integer, nullable=False),  # how many times; below zero if it was removed
     sqlite_with_rowid=False,
 )
 
