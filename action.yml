@@ -8,6 +8,12 @@ inputs:
   mode:
     description: "`auto` comments on new issues and answers commands; `command` only answers commands."
     default: command
+  labels:
+    description: With `true`, add a sure component label. It needs no permission beyond `issues` write.
+    default: "false"
+  ask:
+    description: With `true` and mode `auto`, ask for what a crash report lacks.
+    default: "false"
   also:
     description: Other public repositories to search, with spaces between.
     default: ""
@@ -82,6 +88,8 @@ runs:
         SEENIT_CACHE: ${{ runner.temp }}/seenit-tools/models
         VENV: ${{ runner.temp }}/seenit-tools/venv
         MODE: ${{ inputs.mode }}
+        INPUT_LABELS: ${{ inputs.labels }}
+        INPUT_ASK: ${{ inputs.ask }}
         ALSO: ${{ inputs.also }}
         MINUTES: ${{ inputs.minutes }}
       run: '"$VENV/bin/seenit" action --mode "$MODE" --also "$ALSO" --minutes "$MINUTES"'

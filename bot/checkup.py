@@ -62,7 +62,12 @@ def _config(workspace: Workspace) -> Outcome:
         project = workspace.project_files.get(name)
         if config.mode == "auto" and project and project.bot_policy:
             return "warning", f'{name} should have mode "approve". {project.bot_policy.reason}'
-    return "ok", ", ".join(f"{name} ({config.mode})" for name, config in repos.items())
+        if (config.ask and config.mode in ("command", "off")) or (config.labels and config.mode == "off"):
+            idle = "ask" if config.ask else "labels"
+            return "warning", f'`{idle} = true` does nothing for {name}, as its mode is "{config.mode}".'
+    return "ok", ", ".join(
+        f"{name} ({config.mode}{', labels' * config.labels}{', ask' * config.ask})" for name, config in repos.items()
+    )
 
 
 def _store(workspace: Workspace) -> Outcome:

@@ -15,6 +15,7 @@ _HEADER = """\
 # seenit speaks only in the repositories listed here. Modes:
 #   auto     comment on new issues        approve  a maintainer releases each draft with `seenit review`
 #   command  answer slash commands only   off      index only
+# Beside a mode, `labels = true` adds a sure component label, and `ask = true` asks for what a crash report lacks.
 """
 
 

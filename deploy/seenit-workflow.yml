@@ -12,7 +12,7 @@ on:
 
 permissions:
   contents: read
-  issues: write
+  issues: write # comments and labels
   pull-requests: write
 
 jobs:
@@ -31,4 +31,6 @@ jobs:
       - uses: OWNER/seenit@COMMIT # your copy of seenit, pinned to a commit
         with:
           mode: auto
+          labels: false # add a sure component label
+          ask: false # ask for what a crash report lacks
           also: "" # for example: llvm/llvm-project iree-org/iree

@@ -15,6 +15,7 @@ from index.threads.authors import OWN_MARKER
 from index.threads.refs import thread_ref
 from tests.builders import REPO, crash_log, issue
 from tests.standin.routes.comments import add_comment
+from tests.standin.routes.labels import set_labels
 from tests.standin.routes.threads import comment_json, issue_json, repo_json
 from tests.standin.world import now
 
@@ -44,6 +45,10 @@ class Tracker:
             self.github.edit(repo, number, updated_at=now() + timedelta(seconds=next(self._seconds)), **fields)
         changes = {name: {"from": getattr(before, name)} for name in ("title", "body") if name in fields}
         return self.event(action, number, repo=repo, changes=changes)
+
+    def relabel(self, number, *labels, repo=REPO):
+        set_labels(self.github, repo, number, labels)
+        return self.change("labeled" if labels else "unlabeled", number, repo=repo)
 
     def say(self, number, author, body, *, repo=REPO):
         return self.comment_event("created", number, add_comment(self.github, repo, number, author, body), repo=repo)
@@ -134,7 +139,12 @@ class Bot:
             self.write()
 
 
+def _table(mode, *chores):
+    return f'mode = "{mode}"\n' + "".join(f"{chore} = true\n" for chore in chores)
+
+
 def write_config(home, modes, extra=""):
+    """Chores may follow a mode, as in "auto labels"."""
     home.mkdir(parents=True, exist_ok=True)
-    repos = "".join(f'[repos."{repo}"]\nmode = "{mode}"\n' for repo, mode in modes.items())
+    repos = "".join(f'[repos."{repo}"]\n{_table(*mode.split())}' for repo, mode in modes.items())
     (home / "seenit.toml").write_text(f"{extra}\n{repos}")

@@ -6,11 +6,13 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from bot.actions.labels import drop_needless_label, propose_label
 from bot.actions.log import ActionLog
 from bot.actions.markers import is_own
 from bot.actions.model import TRIAGE, Action, Key
 from bot.actions.modes import is_from_bot, mode_of
 from bot.actions.wording import keeping_edit
+from bot.claims.decide import sure_label
 from bot.claims.model import Claims
 from bot.claims.privacy import hidden_after_asking
 from bot.claims.sources import with_sources
@@ -92,6 +94,7 @@ def _consider_once(workspace: Workspace, thread: Thread, *, is_news: bool, again
     mode, log = mode_of(workspace, thread.repo), ActionLog(workspace.store)
     if thread.is_pull or mode == "off" or is_from_bot(workspace, thread):
         return None
+    drop_needless_label(workspace, thread)
     logged = log.get(Key(thread.ref))
     action = logged or Action(thread=thread.ref, slot=TRIAGE)
     # The log may be younger than the comment: a workflow run starts with none.
@@ -108,13 +111,25 @@ def _consider_once(workspace: Workspace, thread: Thread, *, is_news: bool, again
         record(withdrawn)
         return None
     is_left_alone = "stop" in said or mode == "command" or action.state in ("rejected", "ended")
-    if is_left_alone or (action.report_key == report_key and not again):
+    # What is asked for may also come from someone else, whose comment is no part of the key.
+    if is_left_alone or (action.report_key == report_key and not (again or action.claims.lacks)):
         return None
-    result, claims = draft(workspace, report_of(thread), hidden_after_asking(workspace, thread.repo))
+    asked = action.posted_claims.lacks if is_posted else None
+    result, claims = draft(workspace, report_of(thread), hidden_after_asking(workspace, thread.repo), asked)
+    propose_label(workspace, thread, sure_label(result), is_news=is_news)
     text, is_draft = result.comment, mode == "approve"
     claims = with_sources(claims, text, thread.ref, workspace.store) if text else claims
-    record(lambda current: replace(proposed(current, text, claims, is_draft=is_draft), report_key=report_key))
+    record(lambda current: replace(_updated(current, text, claims, is_draft=is_draft), report_key=report_key))
     return result
+
+
+def _updated(action: Action, text: str | None, claims: Claims, *, is_draft: bool) -> Action:
+    """A request that has been met does not stay up while a draft waits."""
+    is_met = set(action.posted_claims.lacks) > set(claims.lacks)
+    only_asks_less = is_met and bool(claims.lacks) and not action.is_edited
+    action = proposed(action, text, claims, is_draft=is_draft and not only_asks_less)
+    is_withdrawing = action.is_withdrawing or (is_met and action.state == "draft")
+    return replace(action, has_findings=not only_asks_less, is_withdrawing=is_withdrawing)
 
 
 def _wake_later_reports(workspace: Workspace, thread: Thread, result: Triage) -> None:

@@ -22,7 +22,10 @@ def is_from_bot(workspace: Workspace, post: Thread | Comment) -> bool:
 
 def may_write(workspace: Workspace, action: Action) -> bool:
     """Asked again at the last moment, as the mode may have changed while the action waited."""
-    mode = mode_of(workspace, action.thread.repo)
+    config = workspace.config_of(action.thread.repo)
+    mode = config.mode
+    if action.is_label:
+        return config.labels and (mode == "auto" or (mode != "off" and action.decided_by is not None))
     if mode == "approve":
         return action.state != "due" or action.decided_by is not None or not action.has_findings
     return mode == "auto" or (mode == "command" and (action.state != "due" or action.slot != TRIAGE))

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from bot.actions import results
+from bot.actions.labels import reason_to_refrain
 from bot.actions.log import ActionLog
 from bot.actions.markers import is_own, marked, nonce_in
 from bot.actions.model import DAY, Action, State
@@ -21,6 +22,7 @@ from bot.claims.model import Claims
 from bot.github import errors
 from bot.github.client import GitHub, connect
 from bot.github.comments import create_comment, edit_comment, list_comments
+from bot.github.labels import add_label, is_among, issue_now
 from bot.workspace import Workspace
 from index.threads.model import Comment
 
@@ -89,7 +91,18 @@ class Writer:
             return self._log.change(held.key, lambda current: results.looked_for(current, held, comment_id))
         if not may_write(self._workspace, held):
             return self._close(held, "silent", "The repository's mode no longer allows it.")
-        return self._write_comment(held)
+        return self._write_label(held, held.body or "") if held.is_label else self._write_comment(held)
+
+    def _write_label(self, held: Action, label: str) -> Action | None:
+        """A label is not announced: the issue shows whether it arrived, and its history whether it was taken off."""
+        thread = issue_now(self._github, held.thread)
+        if not is_among(label, thread.labels):
+            stored = self._workspace.store.get(held.thread) or thread
+            thread = replace(stored, state=thread.state, labels=thread.labels)
+            if reason := reason_to_refrain(self._workspace, thread, label, is_unasked=held.decided_by is None):
+                return self._close(held, "silent", reason)
+            add_label(self._github, held.thread, label, self._timeout)
+        return self._record(held, None)
 
     def _write_comment(self, held: Action) -> Action | None:
         text = marked(held.wanted or WITHDRAWN, held)

@@ -15,14 +15,17 @@ def run_action(
     payload: Annotated[Path, typer.Option(envvar="GITHUB_EVENT_PATH", help="The event's JSON.")],
     repo: Annotated[str, typer.Option(envvar="GITHUB_REPOSITORY", help="Where the workflow runs.")],
     mode: Annotated[str | None, typer.Option(help="auto, command or off; by default, as in seenit.toml.")] = None,
+    labels: Annotated[bool | None, typer.Option(envvar="INPUT_LABELS", help="Add a sure component label.")] = None,
+    ask: Annotated[bool | None, typer.Option(envvar="INPUT_ASK", help="Ask for what a crash report lacks.")] = None,
     also: Annotated[str, typer.Option(help="Other repositories to index, with spaces between.")] = "",
     minutes: Annotated[float, typer.Option(min=0, help="How long a scheduled run may sync and embed.")] = 30,
     as_json: JsonFlag = False,
 ) -> None:
     """Do one run of a GitHub workflow: answer its event, or on a schedule bring the index up to date."""
     import msgspec
-    from msgspec.structs import replace
+    from msgspec.structs import asdict, replace
 
+    from bot.actions.model import LABEL
     from bot.events.workflow import run_workflow
     from bot.settings import RepoConfig
     from bot.workspace import Workspace
@@ -32,8 +35,10 @@ def run_action(
     workspace = Workspace()
     repo = workspace.projects.canonical(checked_repo(repo) or "")
     repos = {name: RepoConfig("off") for name in map(checked_repo, also.split()) if name} | workspace.config.repos
+    options = {"mode": mode or None, "labels": labels, "ask": ask}
+    given = {name: value for name, value in options.items() if value is not None}
     try:
-        repos |= {repo: msgspec.convert({"mode": mode}, RepoConfig)} if mode else {}
+        repos |= {repo: msgspec.convert(asdict(workspace.config_of(repo)) | given, RepoConfig)}
     except msgspec.ValidationError:
         raise BadInputError(f"{mode!r} is not a mode. Use auto, command or off.") from None
     workspace.config = replace(workspace.config, repos=repos)
@@ -44,6 +49,7 @@ def run_action(
         for synced in summary.synced:
             typer.echo(f"{synced.repo}: {synced.changed:,} threads new or changed, {synced.remaining:,} left to fetch.")
         for comment in summary.comments:
-            typer.echo(f"{comment.thread}: the comment is {comment.state}.")
+            what = "label" if comment.slot == LABEL else "comment"
+            typer.echo(f"{comment.thread}: the {what} is {comment.state}. {comment.error or ''}".rstrip())
     if unwritten := [comment for comment in summary.comments if comment.state in ("due", "failed")]:
         raise typer.Exit(fail(f"Could not write to {unwritten[0].thread}. {unwritten[0].error or ''}", 1))

@@ -35,7 +35,7 @@ def answer(workspace: Workspace, thread: Thread, comment: Comment, *, again: boo
     has_findings = over_by < 0 and any(command.has_findings for command in commands.values())
     is_reviewed = has_findings and mode_of(workspace, thread.repo) == "approve"
     is_draft = is_reviewed and not request.by_maintainer
-    if is_draft and any(action.state == "rejected" for action in log.on(thread.ref)):
+    if is_draft and any(action.state == "rejected" and not action.is_label for action in log.on(thread.ref)):
         commands = {call: command for call, command in commands.items() if not command.has_findings}
         has_findings = is_reviewed = is_draft = False
     if over_by >= 0:
@@ -63,9 +63,9 @@ def learn(request: Request) -> dict[Call, str]:
     for call in _calls(request):
         try:
             command = _command_for(call)
+            if command.who != "anyone" and not any(correction.kind == command.name for correction in known):
+                _check_permission(request, command)
             if command.teach:
-                if not any(correction.kind == command.name for correction in known):
-                    _check_permission(request, command)
                 taught.append(command.teach(request, call.words))
         except UsageError as error:
             refusals[call] = str(error)

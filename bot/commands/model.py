@@ -94,7 +94,7 @@ class Command(NamedTuple):
 
     @property
     def has_findings(self) -> bool:
-        return self.teach is None and self.name != "help"
+        return self.who == "anyone" and self.name != "help"
 
     @property
     def usage(self) -> str:

@@ -24,8 +24,9 @@ def handle(workspace: Workspace, payload: Json) -> None:
             answer(workspace, thread, comment, again=action == "edited")
         else:
             learn(Request(workspace, thread, comment))
-        if comment.author == thread.author and comment in human_comments(thread):
-            consider(workspace, thread.ref, is_news=has_log(workspace, comment.body))
+        is_reporters = comment.author == thread.author
+        if (is_reporters or workspace.config_of(thread.repo).ask) and comment in human_comments(thread):
+            consider(workspace, thread.ref, is_news=is_reporters and has_log(workspace, comment.body))
         return
     own = ActionLog(workspace.store).get(Key(thread.ref))
     if own and own.comment_id == said.id:

@@ -19,7 +19,7 @@ from index.threads.github_json import Json
 PERMISSIONS = {
     "metadata": "read",
     "contents": "read",  # CODEOWNERS, pins and commits
-    "issues": "write",
+    "issues": "write",  # comments and labels
     "pull_requests": "write",  # replies to commands there
 }
 EVENTS = ["issues", "issue_comment", "pull_request", "repository"]

@@ -1,0 +1,83 @@
+"""Decide on an issue's one label, and record that. seenit never overrules a person, so it also says when to refrain."""
+
+import time
+
+from msgspec.structs import replace
+
+from bot.actions.log import ActionLog
+from bot.actions.model import LABEL, Action, Key
+from bot.github.client import connect
+from bot.github.labels import is_among, label_exists, removed_labels
+from bot.triage.components import component_labels
+from bot.workspace import Workspace
+from index.threads.model import Thread
+
+
+def propose_label(workspace: Workspace, thread: Thread, label: str | None, *, is_news: bool) -> None:
+    """Only news starts one; anything else just updates one that waits."""
+    log, config = ActionLog(workspace.store), workspace.config_of(thread.repo)
+    label = label if config.labels and _is_wanted(workspace, thread) else None
+
+    def proposed(action: Action) -> Action:
+        is_under_way = action.state == "due" and (action.decided_by or action.tries)
+        if is_under_way or action.state in ("posted", "rejected", "ended") or label == action.body:
+            return action
+        return _for_label(action, label, is_draft=config.mode == "approve")
+
+    if is_news and label:
+        log.put(Action(thread=thread.ref, slot=LABEL), proposed)
+    else:
+        log.change(
+            Key(thread.ref, LABEL), lambda action: proposed(action) if action.state in ("draft", "due") else None
+        )
+
+
+def order_label(workspace: Workspace, thread: Thread, label: str, by: str) -> None:
+    """On a maintainer's word, which needs no approval and outranks a rejection."""
+    new = Action(thread=thread.ref, slot=LABEL)
+    ActionLog(workspace.store).put(new, lambda action: replace(_for_label(action, label), decided_by=by))
+
+
+def drop_needless_label(workspace: Workspace, thread: Thread) -> None:
+    """Spares maintainers a draft that has been overtaken."""
+
+    def dropped(action: Action) -> Action | None:
+        return _for_label(action, None) if action.state == "draft" and not _is_wanted(workspace, thread) else None
+
+    ActionLog(workspace.store).change(Key(thread.ref, LABEL), dropped)
+
+
+def reason_to_refrain(workspace: Workspace, thread: Thread, label: str, *, is_unasked: bool) -> str | None:
+    """It asks GitHub, as no delivery may have told of a removal, and a workflow run remembers none."""
+    github = connect(workspace.settings)
+    if is_among(label, thread.labels):
+        return "The issue has that label already."
+    if component_labels(workspace, thread.repo, thread.labels):
+        return "The issue has another component label."
+    removed = removed_labels(github, thread.ref)
+    if is_among(label, removed):
+        return "Someone took that label off this issue, and seenit does not put one back."
+    if is_unasked and (component_labels(workspace, thread.repo, removed) or not _is_wanted(workspace, thread)):
+        return "Someone has triaged this issue."
+    if not label_exists(github, thread.repo, label):
+        return "The repository has no such label, and seenit creates none."
+    return None
+
+
+def _is_wanted(workspace: Workspace, thread: Thread) -> bool:
+    is_told_off = any(correction.kind in ("stop", "wrong") for correction in thread.corrections)
+    return thread.state == "open" and not (is_told_off or component_labels(workspace, thread.repo, thread.labels))
+
+
+def _for_label(action: Action, label: str | None, *, is_draft: bool = False) -> Action:
+    return replace(
+        action,
+        state="silent" if label is None else "draft" if is_draft else "due",
+        body=label,
+        proposed=label,
+        wanted_since=time.time(),
+        decided_by=None,
+        decided_at=None,
+        tries=0,
+        error=None,
+    )

@@ -1,0 +1,37 @@
+"""A tracker whose people label one kind of report alike, and reports that lack things."""
+
+from tests.builders import REPO, crash_log, day
+from tests.standin.routes.comments import grant
+from tests.standin.routes.labels import define_labels
+
+LABEL = "area/polyhedral"
+SLOW = "[polyhedral] Tiling a deep loop nest is slow"
+BARE_LOG = crash_log()
+SOURCE = "```mlir\nfunc.func @f() {\n  return\n}\n```"
+COMMAND_AND_VERSION = "I ran `acme-opt --tile-loops in.mlir`, version 2.4.1."
+REQUESTS = {"reproducer": "A reproducer", "command": "The command", "version": "The version", "log": "The log"}
+
+
+def labelled_history(tracker):
+    """Its events. Ada maintains it."""
+    define_labels(tracker.github, REPO, LABEL, "area/parser", "bug")
+    grant(tracker.github, REPO, "ada", "triage")
+    nests = ("a stencil", "a convolution", "a matrix product")
+    return [
+        tracker.open(number, f"[polyhedral] Tiling {nest} is slow", "", labels=(LABEL,), created_at=day(number))
+        for number, nest in enumerate(nests, 1)
+    ]
+
+
+def slow_report(tracker, number=10, **fields):
+    return tracker.open(number, SLOW, "", **fields)
+
+
+def labels_on(tracker, number=10):
+    return tracker.github.thread(REPO, number).labels
+
+
+def asked_on(tracker, number):
+    """What the issue's one comment asks for, or None if there is no comment."""
+    (said,) = [body for body in tracker.said(number) if "seenit triage" in body] or [None]
+    return said and [part for part, words in REQUESTS.items() if words in said]
