@@ -12,14 +12,15 @@ COMMAND_AND_VERSION = "I ran `acme-opt --tile-loops in.mlir`, version 2.4.1."
 REQUESTS = {"reproducer": "A reproducer", "command": "The command", "version": "The version", "log": "The log"}
 
 
-def labelled_history(tracker):
+def labelled_history(tracker, repo=REPO):
     """Its events. Ada maintains it."""
-    define_labels(tracker.github, REPO, LABEL, "area/parser", "bug")
-    grant(tracker.github, REPO, "ada", "triage")
+    define_labels(tracker.github, repo, LABEL, "area/parser", "bug")
+    grant(tracker.github, repo, "ada", "triage")
     nests = ("a stencil", "a convolution", "a matrix product")
+    titles = (f"[polyhedral] Tiling {nest} is slow" for nest in nests)
     return [
-        tracker.open(number, f"[polyhedral] Tiling {nest} is slow", "", labels=(LABEL,), created_at=day(number))
-        for number, nest in enumerate(nests, 1)
+        tracker.open(at, title, "", repo=repo, labels=(LABEL,), created_at=day(at))
+        for at, title in enumerate(titles, 1)
     ]
 
 
@@ -27,11 +28,11 @@ def slow_report(tracker, number=10, **fields):
     return tracker.open(number, SLOW, "", **fields)
 
 
-def labels_on(tracker, number=10):
-    return tracker.github.thread(REPO, number).labels
+def labels_on(tracker, number=10, repo=REPO):
+    return tracker.github.thread(repo, number).labels
 
 
-def asked_on(tracker, number):
+def asked_on(tracker, number, repo=REPO):
     """What the issue's one comment asks for, or None if there is no comment."""
-    (said,) = [body for body in tracker.said(number) if "seenit triage" in body] or [None]
+    (said,) = [body for body in tracker.said(number, repo=repo) if "seenit triage" in body] or [None]
     return said and [part for part, words in REQUESTS.items() if words in said]

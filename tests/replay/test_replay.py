@@ -5,6 +5,8 @@ from bot.settings import Settings
 from bot.workspace import Workspace
 from index.threads.model import Correction, RecordedLink
 from tests.builders import comment, crash_log, day, issue, pull
+from tests.chores import LABEL, SLOW, SOURCE
+from tests.tracker import OTHER_CRASH
 
 ORIGINAL = issue(1, "Tiling aborts on a ragged loop", crash_log(), labels=("tiling",))
 BYSTANDER = issue(2, "Linker drops a weak symbol", "Only with section garbage collection.")
@@ -65,3 +67,23 @@ def test_a_comment_is_wrong_if_the_issue_got_a_fix_of_its_own_and_else_unconfirm
     again = replace(REPORT, number=11, url=issue(11).url, created_at=day(11))
     workspace.store.save([ORIGINAL, REPORT, again, pull(15, "Guard empty kernels", "Fixes #10")])
     assert review(workspace, None, lambda _: None).comments == {"right": 0, "wrong": 1, "unconfirmed": 1}
+
+
+def test_labels_are_chosen_from_earlier_issues_and_held_against_an_issues_own(workspace):
+    own_labels = [(LABEL,)] * 4 + [("area/parser", "bug"), ("bug",)]
+    workspace.store.save(issue(number, SLOW, labels=labels) for number, labels in enumerate(own_labels, 1))
+    # The first three have too few before them, whatever they and later ones carry.
+    assert review(workspace, None, lambda _: None).chores.labels == {"right": 1, "wrong": 1, "unconfirmed": 1}
+
+
+def test_requests_are_made_of_the_report_as_filed_and_held_against_peoples(workspace):
+    asking, met = comment(5, "Could you share a reproducer?"), comment(6, SOURCE, author="reporter")
+    workspace.store.save(
+        [
+            replace(ORIGINAL, comments=(asking, met)),
+            issue(2, "Use after free", OTHER_CRASH, comments=(comment(5, "> Please attach the source\nNo need."),)),
+            issue(3, "The parser crashes", SOURCE, comments=(comment(5, "Which version is that?"),)),
+        ]
+    )
+    chores = review(workspace, None, lambda _: None).chores
+    assert (chores.asks, chores.missed_asks) == ({True: 1, False: 1}, 1)
