@@ -27,7 +27,8 @@ class VectorIndex:
     def write(self, vectors: Mapping[int, bytes]) -> None:
         """Each value is a float16 vector, or empty to erase the row."""
         vectors = {key: vector.ljust(2 * len(self._centre), b"\0") for key, vector in vectors.items()}
-        sides = {key: self._sides_of(np.frombuffer(vector, "<f2")).tobytes() for key, vector in vectors.items()}
+        table = np.frombuffer(b"".join(vectors.values()), "<f2").reshape(-1, len(self._centre))
+        sides = dict(zip(vectors, map(bytes, self._sides_of(table)), strict=True))
         for name, rows in (("vectors", vectors), ("sides", sides)):
             write_at(self._folder / name, {key * len(row): row for key, row in rows.items()})
 
@@ -67,6 +68,8 @@ class VectorIndex:
         _, best = faiss.knn_hamming(self._sides_of(vector)[None], self._sides.take(ids, axis=0), count, "mc")
         return np.sort(ids[best[0]])
 
-    def _sides_of(self, vector: NDArray[Any]) -> NDArray[np.uint8]:
-        bits = np.packbits(vector > self._centre)
-        return np.pad(bits, (0, -len(bits) % 8))  # FAISS compares 64 bits at a time
+    def _sides_of(self, vectors: NDArray[Any]) -> NDArray[np.uint8]:
+        size = len(self._centre)
+        above = np.zeros((*vectors.shape[:-1], size + -size % 64), np.bool_)  # FAISS compares 64 bits at a time
+        above[..., :size] = vectors > self._centre
+        return np.packbits(above, axis=-1)
