@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 import msgspec
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from index.ranking.scoring import FALSE_ALARM_BUDGET, Scores, judge, scores_of
 from index.whole_file import write_whole
 
 LEAST_OUTCOMES = 60  # of each kind, with an answer and without
+_MOST_OUTCOMES = 1000  # of each kind: more change a few dozen weights too little to be worth the wait
 _LATEST_SHARE = 0.25
 
 
@@ -31,8 +31,9 @@ class Trial(msgspec.Struct, frozen=True):
 
 def calibrate(workspace: Workspace, advance: Callable[[int], None]) -> list[Trial]:
     examples, outcomes = defaultdict(list), read_outcomes(workspace.store)
-    for example in chain(duplicate_examples(workspace, outcomes, advance), fix_examples(workspace, outcomes, advance)):
-        examples[example.ranker].append(example)
+    for collect in (duplicate_examples, fix_examples):
+        for example in collect(workspace, outcomes, advance, _MOST_OUTCOMES):
+            examples[example.ranker].append(example)
     rankers, trials = dict(workspace.weights.rankers), []
     for name, current in workspace.weights.rankers.items():
         rankers[name], trial = try_refit(name, current, examples[name])

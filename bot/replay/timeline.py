@@ -43,8 +43,8 @@ class Timeline:
 
 
 @contextmanager
-def open_timeline(workspace: Workspace) -> Iterator[Timeline]:
-    with TemporaryDirectory(prefix="seenit-replay-", dir=_memory_folder(workspace)) as folder:
+def open_timeline(workspace: Workspace, open_at_once: int = 1) -> Iterator[Timeline]:
+    with TemporaryDirectory(prefix="seenit-replay-", dir=_memory_folder(workspace, open_at_once)) as folder:
         past = Workspace(Settings(home=Path(folder)))
         past.project_files, past.embedder, past.weights = workspace.projects, workspace.embedder, workspace.weights
         past.config = workspace.config
@@ -57,7 +57,7 @@ def open_timeline(workspace: Workspace) -> Iterator[Timeline]:
             past.store.close()
 
 
-def _memory_folder(workspace: Workspace) -> Path | None:
+def _memory_folder(workspace: Workspace, copies: int) -> Path | None:
     """Replay commits once for every issue, and on a disk would spend most of its time waiting for that."""
-    needed = _BASE_BYTES + _BYTES_PER_THREAD * len(workspace.index.snapshot().rows)
+    needed = copies * (_BASE_BYTES + _BYTES_PER_THREAD * workspace.store.size())
     return _MEMORY if os.access(_MEMORY, os.W_OK) and shutil.disk_usage(_MEMORY).free > needed else None

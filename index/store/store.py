@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, de
 
 from index.batches import batches
 from index.links.model import Link
+from index.profile.model import Profile
 from index.projects.catalog import Projects, load_projects
 from index.store.database import open_database, read, writing
 from index.store.derived import Derived, DerivedTables, derive, forget_derived, link_key, write_derived, write_links
@@ -143,6 +144,12 @@ class Store:
         wanted = {"repo": repo and self.projects.canonical(repo), "is_pull": is_pull}
         for page in self.pages(*(threads.c[name] == value for name, value in wanted.items() if value is not None)):
             yield from map(thread_of, read(self.engine, select(threads).where(page).order_by(threads.c.id)))
+
+    def issues_with_profiles(self) -> Iterator[tuple[Thread, Profile]]:
+        for page in self.pages(~threads.c.is_pull):
+            rows = read(self.engine, select(threads).where(page).order_by(threads.c.id))
+            profiles = self.derived.read_profiles([row.id for row in rows])
+            yield from ((thread_of(row), profiles[row.id]) for row in rows if row.id in profiles)
 
     def derive_again(self, *, only_links: bool = False) -> None:
         from index.links.read import read_links

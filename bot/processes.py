@@ -1,0 +1,31 @@
+"""Long jobs on several cores. Ranking is Python, so threads would not help."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from typing import TypeVar
+
+from bot.settings import Settings
+from bot.workspace import Workspace
+
+T = TypeVar("T")
+Task = Callable[[Workspace], T]
+
+_own_workspace = cache(Workspace)
+
+
+def in_processes(workspace: Workspace, tasks: Iterable[Task[T]], jobs: int) -> Iterator[T]:
+    """The results in the order of the tasks. One job runs in this process."""
+    if jobs == 1:
+        yield from (task(workspace) for task in tasks)
+        return
+    # A fork would copy open connections and the model's threads. Ctrl-C is for the parent alone.
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(jobs, spawning, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.map(partial(_run, workspace.settings), tasks)
+
+
+def _run(settings: Settings, task: Task[T]) -> T:
+    return task(_own_workspace(settings))
