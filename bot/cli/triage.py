@@ -69,7 +69,7 @@ def triage_reports(
     repo = checked_repo(repo)
     asker = Asker(server, binary or (), public=markdown)
     if batch:
-        raise typer.Exit(_run_batch(batch, repo, asker.ask, partial(_print, explain=explain, as_json=as_json), as_json))
+        raise typer.Exit(_run_batch(batch, repo, asker, partial(_print, explain=explain, as_json=as_json), as_json))
     night = _triaged(asker, source or "", repo, title)
     night = with_drafts(night) if draft else night
     if markdown:
@@ -135,16 +135,15 @@ def _print(result: "Triage", *, explain: bool, as_json: bool) -> None:
     print_triage(Screen(), result, explain=explain)
 
 
-def _run_batch(
-    path: Path, repo: str | None, ask: Callable[["Report"], "Triage"], show: Callable[["Triage"], None], as_json: bool
-) -> int:
+def _run_batch(path: Path, repo: str | None, asker: Asker, show: Callable[["Triage"], None], as_json: bool) -> int:
     """A line that cannot be answered gets an empty result with an `error`, so that the output keeps its order."""
+    from bot.groups.report import answer_as_one
     from bot.text import one_line
     from bot.triage.batch import Refused, triage_batch
 
     status = 0
     with progress("Triaging", hidden=sys.stdout.isatty()) as advance:
-        for result in triage_batch(path, repo, ask):
+        for result in triage_batch(path, repo, partial(answer_as_one, asker.ask, asker.projects)):
             advance(1)
             if isinstance(result, Refused):
                 status = fail(result.error, 2)
@@ -153,6 +152,8 @@ def _run_batch(
             else:
                 if not as_json:
                     typer.secho(f"\n── {one_line(str(result.id))} ──", bold=True)
+                    if result.note:
+                        typer.echo(result.note)
                 show(result)
     return status
 

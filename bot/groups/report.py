@@ -10,7 +10,9 @@ from bot.groups.gather import gather
 from bot.groups.junit import is_junit
 from bot.groups.model import Night
 from bot.groups.night import Ask, as_bug, triage_night
-from bot.triage.report import read_report
+from bot.groups.runners import read_run
+from bot.triage.model import Triage
+from bot.triage.report import Report, read_report
 from bot.unpack import Unpacked
 from index.projects.catalog import Projects
 
@@ -38,10 +40,25 @@ def triage_input(
     if not (text.strip() or title):
         tell("The input is empty, so nothing failed. If a tool did fail, add 2>&1: crashes go to standard error.")
         return Night(logs=1)
-    if len(bugs) > 1:
-        tell(f"This report shows {len(bugs):,} distinct failures, and is answered as one. `seenit group` answers each.")
     result = ask(read_report({"id": name, "repo": repo, "title": title, "body": text}))
+    result = replace(result, note=_note_on(len(bugs)))
+    if result.note:
+        tell(result.note)
     if len(bugs) == 1:  # as `group` gives it, whether or not a binary is at hand to name its frames
         result = replace(result, fingerprint=next(iter(bugs)))
     bug = as_bug(result, text)
     return Night(bugs=(bug if bug.failure or is_written else replace(bug, count=0),), logs=1)
+
+
+def answer_as_one(ask: Ask, projects: Projects, report: Report) -> Triage:
+    """For a caller who takes one result for each report. Its `note` says if that cannot stand for the whole text."""
+    result, text = ask(report), report.body
+    failures = result.reading.failures if result.reading else ()
+    if result.note or not (len(failures) > 1 or is_junit("", text) or read_run(text).failed):
+        return result
+    return replace(result, note=_note_on(len(distinct_bugs(gather([Unpacked("body", text)], projects).alike))))
+
+
+def _note_on(bugs: int) -> str:
+    several = f"This report shows {bugs:,} distinct failures, and is answered as one. `seenit group` answers each."
+    return several if bugs > 1 else ""

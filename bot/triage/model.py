@@ -97,6 +97,7 @@ class Triage(Struct, frozen=True, kw_only=True):
     workaround: Quote | None = None
     comment: str | None = None
     silence: str = ""  # why there is no comment
+    note: str = ""  # that the text holds several distinct failures, where it does
     reading: Reading | None = None  # None in JSON, unless asked for
 
     def fix_of(self, issue: Similar) -> Fix | None:

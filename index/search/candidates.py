@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from itertools import compress, islice
 from typing import Any, Literal, NamedTuple
 
@@ -65,7 +64,7 @@ class Finder:
 
     def __init__(self, index: SearchIndex, report: Profile, hidden: Collection[str], kinds: Collection[Kind]) -> None:
         """Only the `kinds` are searched, and can be asked for."""
-        self._embedding = cache(index.start_embedding([report]))
+        self._embedding = index.start_embedding_report(report)
         self._index, self._report = index, report
         self._snapshot = snapshot = index.snapshot()
         self._terms = np.array(sorted(set(unpacked(report.text.everything).tolist())), np.uint32)

@@ -1,6 +1,7 @@
 """The store's threads, searchable by signature, words and meaning."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from index.search.rows import ABSENT
 from index.store.store import Store
 
 _EMBEDDING_BATCH = 256
+_REPORTS_AT_ONCE = 4
 
 
 class SearchIndex:
@@ -22,6 +24,8 @@ class SearchIndex:
         self.embedder = embedder
         self._vector_source = vector_source or store
         self._files = IndexFiles(folder / embedder.key, store, embedder.key, embedder.description.centre)
+        # A report is triaged twice where the public may see less than the asker.
+        self.start_embedding_report = lru_cache(_REPORTS_AT_ONCE)(self._start_report)
 
     def snapshot(self) -> Snapshot:
         return self._files.snapshot()
@@ -52,6 +56,9 @@ class SearchIndex:
             advance(len(profiles))
         self.snapshot()
         return len(waiting)
+
+    def _start_report(self, report: Profile) -> Callable[[], Vectors]:
+        return cache(self.start_embedding([report]))
 
     def start_embedding(self, profiles: Sequence[Profile]) -> Callable[[], Vectors]:
         """Call the result for an array of profiles by views by dimensions. Stored text is not embedded again."""

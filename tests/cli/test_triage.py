@@ -2,6 +2,7 @@ import gzip
 import json
 import re
 import subprocess
+from html import escape
 from pathlib import Path
 
 import pytest
@@ -122,3 +123,15 @@ def test_a_batch_answers_each_line_of_a_pipe_as_it_comes_and_ends_quietly_when_n
         process.stdin.close()
         assert process.stderr.read() == ""
     assert process.returncode == 1
+
+
+def test_a_line_of_a_batch_with_several_failures_says_so(seenit, stored):
+    logs = [crash_log(), crash_log("a register is spilled twice", ("spill", "assign", "Allocator::run"))]
+    cases = "".join(
+        f'<testcase name="t{at}"><failure>{escape(log)}</failure></testcase>' for at, log in enumerate(logs)
+    )
+    bodies = ["\n".join(logs), f"<testsuite>{cases}</testsuite>", logs[0] + "\n" + logs[0]]
+    Path("batch.jsonl").write_text("\n".join(json.dumps({"body": body}) for body in bodies))
+    notes = [result["note"] for result in seenit("triage", "--batch", "batch.jsonl", "--json").json]
+    assert ["2 distinct failures" in note for note in notes] == [True, True, False]
+    assert seenit("triage", "--batch", "batch.jsonl").out.count("2 distinct failures") == 2

@@ -180,3 +180,9 @@ def test_with_nothing_set_up_it_accepts_nothing_and_shows_a_token(serve, tracker
     assert bare.http.get("/api/search?q=x", headers={"Authorization": f"Bearer {token}"}).json() == []
     assert bare.deliver(tracker.open(1)).status_code == 401
     assert not tracker.github.log
+
+
+def test_the_api_says_when_one_answer_cannot_stand_for_the_whole_text(server):
+    other = crash_log("a register is spilled twice", ("spill", "assign", "Allocator::run"))
+    result = server.api("POST", "/api/triage", json={"body": f"{crash_log()}\n{other}"}).json()
+    assert "2 distinct failures" in result["note"]

@@ -1,5 +1,6 @@
 """The JSON API: the same results as the command line's --json."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from bot.drafting import for_public, preview
 from bot.groups.model import Night
 from bot.groups.night import without_readings
+from bot.groups.report import answer_as_one
 from bot.lookup.names import named
 from bot.lookup.search import MAX_HITS, MAX_QUERY_CHARS, Filters, Hit, search
 from bot.lookup.show import Known, show, stored_thread
@@ -37,8 +39,9 @@ _Date = Annotated[str | None, Query(description="An ISO 8601 date or time", exam
 )
 async def triage_report(request: Request, service: Running, explain: bool = False, public: _Public = False) -> Response:
     """Triage one report. Nothing is stored or posted. `explain` adds what was read from it."""
-    body, ask = await read_body(request), for_public if public else preview
-    result = await service.compute(lambda: ask(service.workspace, read_report(json_object(body))))
+    body, workspace = await read_body(request), service.workspace
+    ask = partial(for_public if public else preview, workspace)
+    result = await service.compute(lambda: answer_as_one(ask, workspace.project_files, read_report(json_object(body))))
     return _answer(result, explain)
 
 
