@@ -2,7 +2,7 @@
 
 import random
 import re
-from itertools import count, islice
+from itertools import chain, count, islice
 from zlib import crc32
 
 import numpy as np
@@ -18,15 +18,38 @@ _NOISE = 0.012  # for each dimension; a copy then has a cosine of about 0.97 to 
 
 def grown_home(sets, size, unseen):
     """`size` threads, in copies of the LLVM and rust trackers. The threads in `unseen` are left out."""
-    workspace = Workspace(Settings(home=sets.cache / f"grown-{size}"))
-    if sum(map(sum, workspace.store.counts().values())) < size or workspace.index.unembedded():
+
+    def threads(sources):
+        kept = [thread for home in sources.values() for thread in home.store.threads() if thread.ref not in unseen]
+        random.Random(0).shuffle(kept)
+        return _copies(kept, size)
+
+    return _filled(sets, f"grown-{size}", size, threads).settings.home
+
+
+def crowded_llvm(sets, others):
+    """The LLVM set as it is, among so many copies of rust's threads."""
+
+    def threads(sources):
+        return chain(sources["llvm"].store.threads(), _copies(list(sources["rust"].store.threads()), others))
+
+    return _filled(sets, f"crowded-{others}", others, threads)
+
+
+def _filled(sets, name, size, threads):
+    workspace = Workspace(Settings(home=sets.cache / name))
+    if workspace.store.size() < size or workspace.index.unembedded():
         sources = {name: sets.home(name) for name in ("llvm", "rust")}
-        threads = [thread for home in sources.values() for thread in home.store.threads() if thread.ref not in unseen]
-        random.Random(0).shuffle(threads)
-        for batch in batches(islice((_copy(thread, copy) for copy in count() for thread in threads), size)):
+        for batch in batches(threads(sources)):
             workspace.store.save(batch)
         _derive_vectors(workspace, sources.values())
-    return workspace.settings.home
+    for repo in workspace.store.repo_names():
+        workspace.store.update_repo(repo, private=False)
+    return workspace
+
+
+def _copies(threads, size):
+    return islice((_copy(thread, copy) for copy in count() for thread in threads), size)
 
 
 def _copy(thread, copy):
@@ -62,8 +85,9 @@ def _derive_vectors(workspace, sources):
     for ids in batches(workspace.index.unembedded()):
         embedded = {}
         for key, profile in workspace.index.profiles(ids).items():
-            vector = originals[re.sub(r"-\d+$", "", profile.repo), profile.number]
-            vector = vector + noise.normal(0, _NOISE, vector.shape)
+            source = re.sub(r"-\d+$", "", profile.repo)
+            vector = originals[source, profile.number]
+            vector = vector + noise.normal(0, _NOISE * (source != profile.repo), vector.shape)
             vector /= np.linalg.norm(vector, axis=1, keepdims=True)
             embedded[key] = profile.digest_key, vector.astype("<f2").tobytes()
         workspace.store.derived.write_vectors(workspace.embedder.key, embedded)

@@ -1,6 +1,6 @@
 """The quality figures, from weights that never saw the reports they are scored on.
 
-python -m benchmarks.quality ../shared/data [--judged FILE] [--forward] [--peers] [--usual-recipe]
+python -m benchmarks.quality ../shared/data [--judged FILE] [--forward] [--peers] [--usual-recipe] [--among 100000]
 
 LLVM's history is cut into five folds in time. Each is answered by weights that were fitted on rust before 2014 and on
 the other folds, or with --forward on the earlier folds alone. The answers are left in the cache, as `seenit replay
@@ -14,6 +14,7 @@ from bisect import bisect_right
 
 from msgspec.structs import replace
 
+from benchmarks.corpus import crowded_llvm
 from benchmarks.fit_weights import fit_weights
 from benchmarks.peers import WORD_PEERS, peer_scores, usual
 from benchmarks.tracker_sets import RUST_SPLIT, SECOND_LOGS, command_line
@@ -50,7 +51,7 @@ class HeldOut:
 
 def replayed(workspace, held_out):
     with open_timeline(workspace) as timeline:
-        for issue in timeline.filed(lambda *_: True):
+        for issue in timeline.filed(lambda _, ref: ref.repo == "llvm/llvm-project"):
             timeline.past.weights = held_out.for_llvm(issue.created_at)
             yield preview(timeline.past, as_filed(issue))
 
@@ -70,8 +71,10 @@ def print_scored(sets, name, results, *truths):
 
 
 def main():
-    sets, arguments = command_line(__doc__, "--forward", "--peers", "--usual-recipe")
+    sets, arguments = command_line(__doc__, "--forward", "--peers", "--usual-recipe", among=0)
     held_out, llvm, folder = HeldOut(sets, arguments.forward), sets.home("llvm"), sets.data / "llvm"
+    if arguments.among:
+        llvm = crowded_llvm(sets, int(arguments.among))
     rust = [each for each in sets.rust() if each.at >= RUST_SPLIT and each.ranker in ("crashes", "reports")]
     for name, examples in (("rust", rust), ("rust-fixes", sets.asked("rust-fixes", "reports.jsonl"))):
         print(f"{name}: {scores_of([judge(held_out.for_rust.rankers[each.ranker], each) for each in examples])}")

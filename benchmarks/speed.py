@@ -1,12 +1,16 @@
 """seenit against the usual recipe, both timed in one run on real LLVM reports that no store has seen.
 
 python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,recall,commands,replay,calibrate]
+
+With --git CLONE, the stores hold that clone's latest commits too. With --release CHECKOUT, replay and calibration are
+compared with that older seenit, which runs its own copy of this benchmark just before.
 """
 
 import json
 import math
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -35,21 +39,24 @@ from tests.standin.world import TOKEN
 from tests.tracker import Bot, Tracker
 
 SIZES = (2_000, 20_000, 200_000)
-REPORTS, COLD_RUNS = 200, 7
+REPORTS, COLD_RUNS, COMMITS = 200, 7, 2000
 RECIPE = [sys.executable, "-m", "benchmarks.recipe"]
 EMPTY_APP = [sys.executable, "-c", "import typer; app = typer.Typer(); app.command()(lambda: None); app()"]
 
 
 class Bench:
-    def __init__(self, sets, scratch):
-        self.sets, self.scratch = sets, scratch
+    def __init__(self, sets, scratch, clone=None, release=None):
+        self.sets, self.scratch, self.clone, self.release = sets, scratch, clone, release
         self.issues = [
             record for _, record in read_records(sets.data / "llvm/threads.jsonl.gz") if "/issues/" in record["url"]
         ]
         self.reports = random.Random(1).sample(self.issues, REPORTS)
 
     def home(self, size):
-        return grown_home(self.sets, size, {ref_of(report["url"]) for report in self.reports})
+        home = grown_home(self.sets, size, {ref_of(report["url"]) for report in self.reports})
+        if self.clone:
+            run([*SEENIT, "import", self.clone, "--repo", "iree-org/iree", "--depth", str(COMMITS)], home)
+        return home
 
     def time_import(self):
         dump = self.scratch / "issues.jsonl"
@@ -73,6 +80,11 @@ class Bench:
             compare(
                 f"cold search, {size:,} threads",
                 median(run([*SEENIT, "search", "--", report["title"]], home) for report in self.reports[:COLD_RUNS]),
+                theirs,
+            )
+            compare(
+                f"cold group, {size:,} threads",
+                median(run([*SEENIT, "group", "-"], home, text) for text in texts),
                 theirs,
             )
             compare(f"cold show, {size:,} threads", median(run([*SEENIT, "show", url], home) for _ in texts))
@@ -144,18 +156,24 @@ class Bench:
             github.close()
 
     def time_replay(self):
-        for size in SIZES[:2]:
+        for size, theirs in zip(SIZES[:2], self.times_of_release("replay"), strict=True):
             home = self.home(size)
             dates = sorted(Workspace(Settings(home=home)).store.issue_dates().values())
             since = datetime.fromtimestamp(dates[-100], UTC).isoformat()
-            compare(
-                f"replay the last 100 issues, {size:,} threads",
-                run([*SEENIT, "replay", "--since", since, "--json"], home),
-            )
+            ours = run([*SEENIT, "replay", "--since", since, "--json"], home)
+            compare(f"replay the last 100 issues, {size:,} threads", ours, theirs)
 
     def time_calibrate(self):
-        for size in SIZES[:2]:
-            compare(f"calibrate, {size:,} threads", run([*SEENIT, "calibrate"], self.copy_of_home(size)))
+        for size, theirs in zip(SIZES[:2], self.times_of_release("calibrate"), strict=True):
+            compare(f"calibrate, {size:,} threads", run([*SEENIT, "calibrate"], self.copy_of_home(size)), theirs)
+
+    def times_of_release(self, job):
+        if not self.release:
+            return None, None
+        arguments = [self.sets.data.resolve(), "--cache", self.sets.cache.resolve() / "release", "--only", job]
+        command, environment = [sys.executable, "-m", "benchmarks.speed", *arguments], {"PYTHONPATH": self.release}
+        table = subprocess.check_output(command, cwd=self.release, env=os.environ | environment, text=True)
+        return map(float, re.findall(r"threads \| ([\d.]+) s", table))
 
     def copy_of_home(self, size):
         return shutil.copytree(self.home(size), self.scratch / uuid.uuid4().hex)
@@ -197,11 +215,12 @@ def compare(job, ours, theirs=None, note=""):
 
 
 def main():
-    sets, arguments = command_line(__doc__, only="import,cold,api,help,edit,recall,commands,replay,calibrate")
+    jobs = "import,cold,api,help,edit,recall,commands,replay,calibrate"
+    sets, arguments = command_line(__doc__, only=jobs, git=None, release=None)
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print(f"| Job | seenit | Recipe | Faster by | |\n{'|---' * 5}|")
+    print(f"| Job | seenit | Recipe or release | Faster by | |\n{'|---' * 5}|")
     with TemporaryDirectory() as scratch:
-        bench = Bench(sets, Path(scratch))
+        bench = Bench(sets, Path(scratch), arguments.git, arguments.release)
         for job in arguments.only.split(","):
             getattr(bench, f"time_{job}")()
 
