@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from bot.groups.bugs import Leaders
 from bot.groups.model import Bug, Night
 from index.errors import BadInputError
+from index.ranking.clusters import BySignature
 from index.threads.json_stream import read_records
 
 
@@ -26,7 +26,7 @@ def compared(night: Night, baseline: list[Bug]) -> Night:
 
     While a file is unread, no bug is known to have gone.
     """
-    earlier: Leaders[Bug] = Leaders()
+    earlier: BySignature[Bug] = BySignature()
     for bug in baseline:
         for signature in bug.signatures:
             earlier.add(signature, bug)

@@ -74,7 +74,7 @@ def _failures(run: Run, projects: Projects) -> Iterator[tuple[str, Piece]]:
     for piece in failed_pieces(run.rest, projects):
         signature = piece.failure.signature
         # After failed tests, `make` and the like only say so again.
-        if not run.failed or signature.names_a_cause or (signature.is_crash and not _tells_too_little(signature)):
+        if not run.failed or signature.names_a_cause or (signature.is_crash and not tells_too_little(signature)):
             yield "", piece
 
 
@@ -87,12 +87,12 @@ def _unexplained(test: FailedTest) -> Piece:
 def _alone_as(failure: Failure, place: str) -> str:
     """Many bugs print a generic message. Other plain errors are the same only word for word."""
     signature = failure.signature
-    if _tells_too_little(signature):
+    if tells_too_little(signature):
         return place
     return "" if signature.is_crash or signature.names_a_cause else failure.message
 
 
-def _tells_too_little(signature: Signature) -> bool:
+def tells_too_little(signature: Signature) -> bool:
     return signature.generic and not (signature.is_crash and (signature.callers or signature.addresses))
 
 

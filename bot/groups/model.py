@@ -40,6 +40,7 @@ class Bug(Struct, frozen=True, kw_only=True):
     issue: Similar | None = None
     fix: Fix | None = None
     in_build: bool | None = None  # whether what was run has that fix
+    caveat: str = ""  # what its logs cannot tell
     triage: Triage
     draft: Draft | None = None
 

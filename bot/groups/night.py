@@ -6,15 +6,17 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from bot.groups.bugs import distinct_bugs
-from bot.groups.gather import Alike, Gathered
+from bot.groups.gather import Alike, Gathered, tells_too_little
 from bot.groups.model import Bug, Night, Status
 from bot.groups.sample import sample_of
 from bot.triage.model import Fix, Similar, Triage
 from bot.triage.report import Report
 from index.errors import BadInputError
+from index.ranking.clusters import paths_part
 
 Ask = Callable[[Report], Triage]
 _MOST_SIGNATURES = 8
+_ANOTHER_CAUSE = "That issue has the same log, but a log cannot tell whether the cause is the same."
 
 
 def triage_night(
@@ -47,6 +49,7 @@ def as_bug(result: Triage, log: str, built: datetime | None = None) -> Bug:
         issue=issue,
         fix=fix,
         in_build=_in_build(fix, result, built) if fix else None,
+        caveat=_ANOTHER_CAUSE if issue and issue.verdict != "likely" else "",
         triage=result,
     )
 
@@ -68,24 +71,48 @@ def _bug(name: str, alike: list[Alike], ask: Ask, repo: str | None, built: datet
         bug,
         count=len(members),
         members=tuple(dict.fromkeys(members)),
+        caveat=bug.caveat or (_mixed_caveat(alike, result) if len(members) > 1 else ""),
         failure=bug.failure or leader.failure,
         signatures=tuple(each.failure.signature for each in alike[:_MOST_SIGNATURES] if not each.alone_as),
     )
 
 
 def _standing(result: Triage, built: datetime | None) -> tuple[Status, Similar | None, Fix | None]:
-    """An open issue outranks a fixed one, as someone has already seen that the failure is back."""
+    """An open issue outranks a fixed one, as someone has already seen that the failure is back.
+
+    Triage may doubt that two logs are one bug, but a failure is not new if an issue has the very same log.
+    """
     likely = [issue for issue in result.similar if issue.verdict == "likely"]
-    if unfixed := next((issue for issue in likely if issue.state == "open" and not result.fix_of(issue)), None):
+    alike = [issue for issue in result.similar if issue.same_crash and not issue.in_doubt]
+    repeated = [issue for issue in result.similar if issue.same_signature and _tells_enough(result)]
+    reported = likely or repeated
+    if unfixed := next((issue for issue in reported if issue.state == "open" and not result.fix_of(issue)), None):
         return "known", unfixed, None
     # Triage doubts that a build with the fix shows the same bug, which is just what a regression looks like.
-    for issue in likely or [issue for issue in result.similar if issue.same_crash and not issue.in_doubt]:
-        if (fix := result.fix_of(issue)) and ((has_fix := _in_build(fix, result, built)) or likely):
+    for issue in reported or alike:
+        if (fix := result.fix_of(issue)) and ((has_fix := _in_build(fix, result, built)) or reported):
             return "regressed" if has_fix else "fixed", issue, fix
-    return ("known", likely[0], None) if likely else ("new", None, None)
+    return ("known", reported[0], None) if reported else ("new", None, None)
+
+
+def _tells_enough(result: Triage) -> bool:
+    signatures = [failure.signature for failure in result.reading.failures[:1]] if result.reading else []
+    return any((own.is_crash or own.names_a_cause) and not tells_too_little(own) for own in signatures)
+
+
+def _mixed_caveat(alike: list[Alike], result: Triage) -> str:
+    """Why logs that agree may yet be of several bugs."""
+    leader, *others = (each.failure.signature for each in alike)
+    if leader.generic and any(paths_part(leader, other) for other in others):
+        return "Its logs reach one crash by different paths, so it may be several bugs."
+    if (bugs := sum(issue.same_crash and not issue.original for issue in result.similar)) > 1:
+        return f"At least {bugs} issues show this failure and are not marked as duplicates, so it may be several bugs."
+    return ""
 
 
 def _in_build(fix: Fix, result: Triage, built: datetime | None) -> bool | None:
+    if fix.in_build:
+        return True
     if fix.pin and fix.pin.in_build is not None:
         return fix.pin.in_build
     if fix.later_than_build or fix.in_pin is False or (built and fix.merged_at and fix.merged_at > built):

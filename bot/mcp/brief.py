@@ -120,6 +120,7 @@ def _bug(bug: Bug) -> Brief:
         "issue": bug.issue and bug.issue.url,
         "perhaps": look_alike and look_alike.url,
         "fix": bug.fix and f"{bug.fix.url} ({words.fix_note(bug)})",
+        "caveat": bug.caveat,
         "owner": bug.triage.owner.repo,
     }
     return {name: fact for name, fact in facts.items() if fact}

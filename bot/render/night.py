@@ -99,7 +99,7 @@ def _row(at: int, bug: Bug, projects: Projects) -> str:
         str(at),
         status_words(bug),
         f"{bug.count:,}",
-        _cell(bug_title(bug), 220),
+        f"{_cell(bug_title(bug), 220)} {bug.caveat}".rstrip(),
         f"{'perhaps ' * (not bug.issue)}{cite(issue.ref, issue.url, projects)} ({issue.state})" if issue else "",
         f"{cite(bug.fix.ref, bug.fix.url, projects)}; {fix_note(bug)}" if bug.fix else "",
         sentence(one_line(owner_words(bug)).replace("`", "'")),

@@ -12,6 +12,7 @@ from index.links.mentions import mentioned_refs
 from index.logs.read import read_text
 from index.profile.read import profile_of_text
 from index.search.candidates import KINDS, Finder, Kind
+from index.threads.model import Thread
 from index.threads.refs import Ref
 
 _MOST_LINKED_CHARS = 200_000
@@ -60,9 +61,15 @@ class Case:
         build = self.profile.build
         if not (build and (build.release or build.commit)):
             return None
-        commits = [Ref(build.project or self.profile.repo, build.commit, "commit")] if build.commit else []
-        merges = (head.merged_at.timestamp() for head in self.links.heads(commits).values() if head.merged_at)
-        return min(filter(None, [*merges, self.finder.first_showed_build()]), default=None)
+        merged_at = self.built_commit and self.built_commit.merged_at
+        return min(filter(None, [merged_at and merged_at.timestamp(), self.finder.first_showed_build()]), default=None)
+
+    @cached_property
+    def built_commit(self) -> Thread | None:
+        """The stored change that was merged as the commit which the reporter built."""
+        build = self.profile.build
+        commits = [Ref(build.project or self.profile.repo, build.commit, "commit")] if build and build.commit else []
+        return next((head for head in self.links.heads(commits).values() if head.merged_at), None) if commits else None
 
     @cached_property
     def already_linked(self) -> set[Ref]:

@@ -73,6 +73,7 @@ def _similar(case: Case, comparison: Comparison, decision: Decision, facts: Fact
         differs=() if through else tuple(differences(pair)),
         shared_callers=agreement.shared_callers,
         same_crash=agreement.same_failure,
+        same_signature=agreement.ours is not None and agreement.ours == agreement.theirs,
         in_doubt=decision.in_doubt,
         closed_before=bool(facts["closed"]),
         is_later=_is_later(case, other.ref, created_at),

@@ -51,15 +51,20 @@ def _shown_by_git(case: Case) -> Iterator[Fix]:
 
 
 def _placed_against_build(case: Case, fixes: list[Fix]) -> list[Fix]:
-    """That a fix is older than a build does not show that the build has it, so only the opposite is ever said."""
+    """That a fix is older than a build does not show that the build has it, unless both were merged on one branch."""
     heads = case.links.heads([fix.ref for fix in fixes if fix.is_settled])
-    fixes = [replace(fix, merged_at=heads[fix.ref].merged_at) if fix.ref in heads else fix for fix in fixes]
-    build, built_by = case.profile.build, case.built_by
-    if not (build and built_by):
-        return fixes
-    own = (fix for fix in fixes if fix.ref.repo == (build.project or case.report.repo))
-    later = {fix.ref for fix in own if fix.merged_at and fix.merged_at.timestamp() > built_by}
-    return [replace(fix, later_than_build=build.release or build.commit) if fix.ref in later else fix for fix in fixes]
+    build, built_by, built = case.profile.build, case.built_by, case.built_commit
+
+    def placed(fix: Fix, change: Thread) -> Fix:
+        fix = replace(fix, merged_at=change.merged_at)
+        if not (build and built_by and change.merged_at and fix.ref.repo == (build.project or case.report.repo)):
+            return fix
+        if change.merged_at.timestamp() > built_by:
+            return replace(fix, later_than_build=build.release or build.commit)
+        is_same_branch = built is not None and len({built.base_branch, change.base_branch} - {None}) <= 1
+        return replace(fix, in_build=is_same_branch and not build.release)
+
+    return [placed(fix, heads[fix.ref]) if fix.ref in heads else fix for fix in fixes]
 
 
 def issues_fixed_by(workspace: Workspace, pull: Thread, hidden: frozenset[str] = frozenset()) -> list[Fix]:

@@ -38,6 +38,7 @@ class Similar(Struct, frozen=True, kw_only=True):
     differs: tuple[str, ...]
     shared_callers: tuple[str, ...] = ()
     same_crash: bool = False  # the same specific failure; for a crash, through the same caller
+    same_signature: bool = False  # its log reads the same in every part, down to any addresses
     in_doubt: bool = False  # something rules out that it is called the same bug
     closed_before: bool = False  # before this report was filed
     is_later: bool = False  # filed after this report
@@ -72,6 +73,7 @@ class Fix(Struct, frozen=True, kw_only=True):
     released_in: str | None = None  # the first release of its own project that has it
     merged_at: datetime | None = None  # of a settled fix that is stored
     issue_closed: bool = False  # the issue that it was named for
+    in_build: bool = False  # the reporter's release or commit is known to have it
     later_than_build: str = ""  # the reporter's release or commit, if that is known to be from before this change
 
     @property

@@ -55,7 +55,7 @@ def _from_history(case: Case, fix: Fix) -> Fix:
     if build and build.release and fix.is_settled and fix.ref.repo == (build.project or case.report.repo):
         has_it = found.is_in_version(build.release)
         if has_it is not None:
-            fix = replace(fix, later_than_build="" if has_it else build.release)
+            fix = replace(fix, in_build=has_it, later_than_build="" if has_it else build.release)
     return _with_pin(case, fix, found, case.report.repo) if case.report.repo and _is_worth_checking(fix) else fix
 
 

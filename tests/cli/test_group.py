@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 import yaml
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
+from index.threads.refs import thread_ref
 from tests.archives import zipped
-from tests.builders import REPO, crash_log, issue
+from tests.builders import REPO, crash_log, day, issue
+from tests.history.clones import Clone
 from tests.servers import API_TOKEN, SEENIT
 
 FIXED = crash_log().strip("`\n")
@@ -143,3 +146,44 @@ def test_the_actions_step_writes_the_summary_and_fails_on_a_new_bug(night):
     assert ran.returncode == 4 and "::error title=New bug" in ran.stderr and "baseline is not there" in ran.stdout
     assert Path("summary").read_text().startswith("### 3 failures, 3 bugs: 1 known, 1 fixed, 1 new")
     assert len(Path(Path("output").read_text().strip().removeprefix("results=")).read_text().splitlines()) == 3
+
+
+def test_the_version_in_a_log_tells_fixed_from_regressed(seenit, stored, tmp_path):
+    git = Clone(tmp_path / "git", REPO, stored.store)
+    git.add(0, "Start")
+    before = git.add(1, "Add the notes")
+    git.run("tag", "v1.0.0")
+    fix = git.add(2.5, "Peel the last tile (#2)")
+    after = git.add(9, "Update the notes")
+    git.run("tag", "v1.1.0")
+    stored.store.change(thread_ref(REPO, 2), lambda merged: replace(merged, merge_commit=fix))
+    git.read()
+    builds = {"1.0.0": False, "1.1.0": True, f"1.1.0git ({before})": False, f"1.1.0git ({after})": True}
+    for version, has_fix in builds.items():
+        log = f"Version: {version}\n{FIXED}".encode()
+        (bug,) = seenit("group", "-", "--repo", REPO, "--json", stdin=log).json
+        assert (bug["status"], bug["in_build"]) == ("regressed" if has_fix else "fixed", has_fix), version
+
+
+def test_an_issues_own_log_is_not_new_though_other_bugs_fail_the_same_way(seenit, workspace):
+    bare = NEW.splitlines()[0]
+    closed = {"state": "closed", "closed_at": day(20)}
+    workspace.store.save([issue(number, f"Report {number}", f"```\n{bare}\n```", **closed) for number in (1, 2, 3)])
+    ran = seenit("group", "-", "--repo", REPO, "--json", "--fail-on", "new", stdin=bare.encode())
+    (bug,) = ran.json
+    assert (ran.status, bug["status"]) == (0, "known")
+    assert bug["issue"]["verdict"] != "likely" and "cannot tell" in bug["caveat"]
+
+
+def test_crashes_without_a_message_part_by_their_paths_and_a_doubt_is_told(seenit):
+    def segfault(*callers):
+        return crash_log(callers=callers).split("\n", 2)[2].strip("`\n")
+
+    inner = [f"step{name}" for name in "ABCDEFG"]
+    paths = {"a": [*inner, "fromLoop"], "b": [*inner, "fromCall"], "c": [*inner[:5], "viaCast", "viaFold"]}
+    for name, callers in paths.items():
+        Path(f"{name}.log").write_text(segfault(*callers))
+    together, apart = seenit("group", "*.log", "--json").json
+    assert (together["members"], apart["members"], apart["caveat"]) == (["a.log", "b.log"], ["c.log"], "")
+    assert apart["fingerprint"] == seenit("group", "c.log", "--json").json[0]["fingerprint"]
+    assert "may be several bugs" in seenit("group", "*.log", "--markdown").out

@@ -41,6 +41,8 @@ def _facts(screen: Screen, bug: Bug) -> Iterator[tuple[str, Text]]:
         yield "issue" if bug.issue else "perhaps", name
     if bug.fix:
         yield "fix", spaced(screen.link(bug.fix.ref, bug.fix.url), Text(f"({words.fix_note(bug)})"))
+    if bug.caveat:
+        yield "note", Text(bug.caveat)
     if owner := words.owner_words(bug):
         yield "owner", plain(owner)
     names, more = some_members(bug)
