@@ -13,6 +13,7 @@ from bot.actions.model import Action, State
 from index.batches import batches
 from index.errors import BadInputError, SeenitError
 from index.history.model import Change, RepoHistory
+from index.store.decisions import SWEEP_DECISIONS, SweepDecision
 from index.store.exporting import Vector, restore_vectors, stored_vectors
 from index.store.history import HISTORY
 from index.store.importing import ImportSummary, import_files
@@ -33,6 +34,7 @@ _FACT_TYPES: dict[str, Any] = {
     "deleted": bool,
     "former-name": str,
     "listening": int,
+    SWEEP_DECISIONS: SweepDecision,
     HISTORY: RepoHistory,
     _CURSORS: SyncState,
 }

@@ -1,6 +1,8 @@
 """How a tracker's issues turned out, by its own records and by what its people wrote."""
 
 from collections import Counter
+from collections.abc import Container
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -15,7 +17,7 @@ Outcome = Literal["right", "wrong", "unconfirmed"]
 
 class Outcomes(Struct):
     originals: dict[Ref, set[Ref]]  # the earlier reports of each duplicate's bug
-    distinct: set[Ref]  # issues that got a fix of their own
+    distinct: set[Ref]  # issues that got a fix of their own, or that were dismissed as duplicates in a sweep
     fixes: dict[Ref, set[Ref]]  # the stored pull requests that fixed each issue
 
 
@@ -30,8 +32,30 @@ def read_outcomes(store: Store) -> Outcomes:
                     pairs.append((ref, link.ref))
                 elif link.role == "fix" and link.state != "reverted":
                     fixes.setdefault(ref, set()).add(link.ref)
+    pairs, refuted = _with_sweep_decisions(store, filed_at, pairs, fixes)
     groups = joined(pairs)
     originals = {ref: {other for other in group if filed_at[other] < filed_at[ref]} for ref, group in groups.items()}
     issues_of_fix = Counter(fix for own in fixes.values() for fix in own)
     distinct = {ref for ref, own in fixes.items() if ref not in groups and all(issues_of_fix[fix] == 1 for fix in own)}
+    distinct |= refuted - groups.keys()
     return Outcomes({ref: earlier for ref, earlier in originals.items() if earlier}, distinct, fixes)
+
+
+def _with_sweep_decisions(
+    store: Store, stored: Container[Ref], pairs: list[tuple[Ref, Ref]], fixes: dict[Ref, set[Ref]]
+) -> tuple[list[tuple[Ref, Ref]], set[Ref]]:
+    """Corrects `fixes`. Returns the corrected pairs, and the issues whose likeliest original was found to be none."""
+    added, denied, refuted = list[tuple[Ref, Ref]](), set[frozenset[Ref]](), set[Ref]()
+    for decision in store.sweep_decisions.all().values():
+        proposal, is_accepted = decision.proposal, decision.state == "accepted"
+        issues = [issue for issue in proposal.issues if issue in stored]
+        if proposal.about == "duplicates" and is_accepted:
+            added += pairwise(issues)
+        elif proposal.about == "duplicates" and len(issues) == len(proposal.numbers) == 2:  # of more, some may be right
+            denied.add(frozenset(issues))
+            refuted.add(issues[1])
+        elif proposal.fix and issues:
+            others = fixes.pop(issues[0], set()) - {proposal.fix}
+            if own := others | {proposal.fix} if is_accepted else others:
+                fixes[issues[0]] = own
+    return [pair for pair in pairs if frozenset(pair) not in denied] + added, refuted

@@ -10,6 +10,7 @@ from bot.workspace import Workspace
 from index.links.graph import LinkGraph
 from index.links.mentions import mentioned_refs
 from index.logs.read import read_text
+from index.profile.model import Profile
 from index.profile.read import profile_of_text
 from index.search.candidates import KINDS, Finder, Kind
 from index.threads.model import Thread
@@ -35,20 +36,28 @@ class Case:
         self.links = LinkGraph(workspace.store, workspace.known_repos() - hidden | {report.repo or ""})
         opening = read_text(report.body, report.title, projects)
         additions = [read_text(text, "", projects) for text in report.additions]
-        self.profile = replace(
-            profile_of_text(report.title, opening, additions),
-            repo=report.repo or "",
-            number=report.ref.number if report.ref else 0,
-            author=report.author,
-            created_at=report.created_at.timestamp() if report.created_at else None,
-        )
+        self._opening, self._additions, self._kinds = opening, additions, kinds
         failures = [failure for reading in (opening, *additions) for failure in reading.failures]
         self.reading = replace(
             opening,
             failures=tuple(sorted(failures, key=lambda failure: not failure.signature.is_crash)),
             clues=tuple(clue for reading in (opening, *additions) for clue in reading.clues),
         )
-        self.finder = Finder(workspace.index, self.profile, self.hidden, kinds)
+
+    @cached_property
+    def profile(self) -> Profile:
+        report = self.report
+        return replace(
+            profile_of_text(report.title, self._opening, self._additions),
+            repo=report.repo or "",
+            number=report.ref.number if report.ref else 0,
+            author=report.author,
+            created_at=report.created_at.timestamp() if report.created_at else None,
+        )
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.workspace.index, self.profile, self.hidden, self._kinds)
 
     @cached_property
     def histories(self) -> set[str]:
@@ -61,8 +70,8 @@ class Case:
         build = self.profile.build
         if not (build and (build.release or build.commit)):
             return None
-        merged_at = self.built_commit and self.built_commit.merged_at
-        return min(filter(None, [merged_at and merged_at.timestamp(), self.finder.first_showed_build()]), default=None)
+        merges = [head.merged_at.timestamp()] if (head := self.built_commit) and head.merged_at else []
+        return min(filter(None, [*merges, self.finder.first_showed_build()]), default=None)
 
     @cached_property
     def built_commit(self) -> Thread | None:

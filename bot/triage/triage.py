@@ -29,14 +29,14 @@ def triage(workspace: Workspace, report: Report, hidden: frozenset[str] = frozen
         fingerprint=next((fingerprint(failure.signature) for failure in case.reading.failures), None),
         similar=tuple(similar),
         stated=stated_duplicates(case),
-        owner=with_components(_owner(case, fixes), case, issues),
+        owner=with_components(owner_of(case, fixes), case, issues),
         fixes=tuple(fixes),
         workaround=_workaround(case, similar, fixes),
         reading=case.reading,
     )
 
 
-def _owner(case: Case, fixes: Sequence[Fix]) -> Owner:
+def owner_of(case: Case, fixes: Sequence[Fix]) -> Owner:
     settled = next((fix for fix in fixes if fix.is_named_fix and fix.verdict == "likely"), None)
     named = [said.owner for said in case.report.corrections if said.kind == "owner"]
     return decide_owner(

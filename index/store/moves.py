@@ -73,6 +73,10 @@ def _move_repo(store: Store, old: str, new: str) -> None:
     for repo, _, number in (key.partition("#") for key in store.tombstones.all()):
         if repo == old:
             store.delete(Ref(new, number))
+    for decision in store.sweep_decisions.all().values():
+        if decision.proposal.names(old):
+            proposal = decision.proposal.renamed(store.projects.canonical)
+            store.sweep_decisions.put(proposal.key, replace(decision, proposal=proposal))
     store.history.move(old, new)
     while _move_page(store, old, new):
         pass

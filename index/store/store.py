@@ -12,6 +12,7 @@ from index.links.model import Link
 from index.profile.model import Profile
 from index.projects.catalog import Projects, load_projects
 from index.store.database import open_database, read, writing
+from index.store.decisions import SWEEP_DECISIONS, SweepDecision
 from index.store.derived import Derived, DerivedTables, derive, forget_derived, link_key, write_derived, write_links
 from index.store.facts import Facts
 from index.store.history import HistoryTables
@@ -56,6 +57,7 @@ class Store:
         self.repos = self.facts("repo", RepoInfo)
         self.sync_states = self.facts("sync", SyncState)
         self.renames = self.facts("former-name", str)
+        self.sweep_decisions = self.facts(SWEEP_DECISIONS, SweepDecision)
         self.tombstones = self.facts(_DELETED, bool)
 
     @property
@@ -127,6 +129,9 @@ class Store:
                 forget_derived(connection, revision, gone)
         if numbers is None:
             self.history.forget(repo)
+            for key, decision in self.sweep_decisions.all().items():
+                if decision.proposal.names(repo):
+                    self.sweep_decisions.remove(key)
             self.sync_states.remove(repo)
             self.repos.remove(repo)
 
