@@ -26,8 +26,10 @@ def pull_role(thread: Thread, projects: Projects) -> Literal["fix", "workaround"
         return "fix"
     if title_says(thread, "workaround_title"):
         return "workaround"
-    cues = load_cues().pull
-    for sentence in islice(split_sentences(thread.body[:_MAX_SUMMARY], thread.repo, projects), _SUMMARY_SENTENCES):
+    cues, summary = load_cues().pull, thread.body[:_MAX_SUMMARY]
+    if not cues["workaround_word"].search(summary.lower()):
+        return "fix"
+    for sentence in islice(split_sentences(summary, thread.repo, projects), _SUMMARY_SENTENCES):
         wording = f"{BREAK} {sentence.wording}"
         if cues["workaround_body"].search(wording) and not cues["ends_workaround"].search(wording):
             return "workaround"
