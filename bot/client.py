@@ -11,7 +11,7 @@ from bot.settings import read_settings
 from index.errors import BadInputError, NotFoundError, SeenitError
 
 if TYPE_CHECKING:
-    from bot.lookup.search import Filters, Hit
+    from bot.lookup.hits import Filters, Hit
     from bot.lookup.show import Known
     from bot.triage.model import Triage
     from bot.triage.report import Report
@@ -42,7 +42,7 @@ class Client:
         return self._ask("triage", Triage, query, line | {"createdAt": report.created_at})
 
     def search(self, words: str, filters: "Filters") -> list["Hit"]:
-        from bot.lookup.search import Hit
+        from bot.lookup.hits import Hit
 
         query = msgspec.to_builtins(filters)
         return self._ask("search", list[Hit], {"q": words, "label": query.pop("labels"), **query})

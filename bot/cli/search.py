@@ -2,7 +2,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from bot.cli.output import JsonFlag, ServerOption, how_to_fill, note, print_json
+from bot.cli.output import JsonFlag, ServerOption, note, print_json
+from bot.cli.source import Source
 
 app = typer.Typer()
 
@@ -13,45 +14,32 @@ def search_threads(
     repo: Annotated[str | None, typer.Option(help="Only in this repository.")] = None,
     state: Annotated[Literal["open", "closed", "merged"] | None, typer.Option(help="Only in this state.")] = None,
     label: Annotated[list[str] | None, typer.Option(help="Only with this label. Repeat it to require more.")] = None,
-    kind: Annotated[Literal["issue", "pr"] | None, typer.Option(help="Only issues, or only pull requests.")] = None,
+    kind: Annotated[Literal["issue", "pr", "commit"] | None, typer.Option(help="Only of this kind.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Only those filed on or after this date.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Only those filed before this date.")] = None,
+    merged_since: Annotated[str | None, typer.Option(metavar="DATE", help="Only those merged on or after it.")] = None,
+    merged_until: Annotated[str | None, typer.Option(metavar="DATE", help="Only those merged before it.")] = None,
     limit: Annotated[int, typer.Option(help="How many to list.")] = 10,
     server: ServerOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Search issues and pull requests by words and meaning."""
-    from bot.lookup.search import Filters, search
-    from bot.workspace import Workspace
-    from index.threads.fields import text_of, time_of
-    from index.threads.refs import checked_repo
+    """Search issues, pull requests and commits by words and meaning."""
+    from bot.lookup.hits import read_filters
+    from index.threads.fields import text_of
 
-    query = text_of(" ".join(words), "words")
-    filters = Filters(
-        repo=checked_repo(repo),
-        state=state,
-        labels=tuple(text_of(name, "--label") for name in label or ()),
-        kind=kind,
-        since=time_of(since, "--since"),
-        until=time_of(until, "--until"),
-        limit=limit,
-    )
-    nothing = "Nothing matches. Try other words, or fewer filters."
-    if server:
-        from bot.client import Client
+    query, source = text_of(" ".join(words), "words"), Source(server)
+    dates = {"--since": since, "--until": until, "--merged-since": merged_since, "--merged-until": merged_until}
+    filters = read_filters(repo, state, kind, label, dates, limit)
+    hits = source.search(query, filters)
+    from bot.lookup.symbols import absence
 
-        hits = Client(server).search(query, filters)
-    else:
-        workspace = Workspace()
-        hits = search(workspace, query, filters)
-        if not (hits or workspace.store.counts()):
-            nothing = how_to_fill(workspace)
-    if not hits:
-        note(nothing)
-    elif as_json:
+    nothing = "Nothing matches. Try other words, or fewer filters." * (not hits)
+    if advice := source.advice() or absence(query, filters, hits) or nothing:
+        note(advice)
+    if as_json:
         for hit in hits:
             print_json(hit)
-    else:
+    elif hits:
         from bot.cli.terminal.screen import Screen
         from bot.cli.terminal.threads import print_hits
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bot.cli.output import how_to_fill
 
 if TYPE_CHECKING:
-    from bot.lookup.search import Filters, Hit
+    from bot.lookup.hits import Filters, Hit
     from bot.lookup.show import Known
     from index.threads.refs import Ref
 

@@ -1,5 +1,6 @@
 from bot.commands.model import Command, Request, UsageError
-from bot.lookup.search import MAX_QUERY_CHARS, Filters, search
+from bot.lookup.hits import MAX_QUERY_CHARS, Filters
+from bot.lookup.search import search
 from bot.render.markdown import code
 
 _MOST_LISTED = 5

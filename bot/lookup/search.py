@@ -1,49 +1,45 @@
-"""Free-text search over issues and pull requests."""
+"""Free-text search over issues, pull requests and commits."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from datetime import UTC, datetime
-from typing import Literal
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
+from bot.lookup.hits import MAX_HITS, MAX_QUERY_CHARS, Filters, Hit, kind_of
+from bot.lookup.names import stored_as
+from bot.lookup.narrowing import allowed_rows, has_labels
+from bot.lookup.symbols import symbols_of
+from bot.text import quoted
 from bot.workspace import Workspace
+from index.batches import batches
 from index.errors import BadInputError
 from index.logs.model import Reading
+from index.logs.names import caller_key
 from index.profile.model import Profile
 from index.profile.read import profile_of_text
-from index.profile.terms import hashed, is_identifier, signature_term, token_terms, tokens_of, unpacked
+from index.profile.terms import among, signature_term, token_terms, tokens_of, unpacked
 from index.search.candidates import Mask, visible_rows
 from index.search.files import Snapshot
-from index.search.rows import ABSENT, ISSUE, PULL, STATES, label_bits
-from index.threads.refs import Ref
+from index.store.listings import ids_containing
+from index.threads.model import Thread
+from index.threads.refs import is_name, within
 
-MAX_QUERY_CHARS = 2000
-MAX_HITS = 200
 _FUSION_OFFSET = 20
+_LEAST_RARITY = 0.25  # a commoner word, such as "the", explains no hit
+_MOST_WORDS_SHOWN = 5
 
 
-class Filters(Struct, frozen=True, kw_only=True):
-    repo: str | None = None
-    state: Literal["open", "closed", "merged"] | None = None
-    labels: tuple[str, ...] = ()
-    kind: Literal["issue", "pr"] | None = None
-    since: datetime | None = None
-    until: datetime | None = None
-    limit: int = 10
+class _Candidate(NamedTuple):
+    key: int
+    profile: Profile
+    thread: Thread
+    places: list[str]  # where it holds each symbol; empty for one that it lacks
 
-
-class Hit(Struct, frozen=True, kw_only=True):
-    url: str
-    score: float
-    ref: Ref
-    kind: Literal["issue", "pr"]
-    title: str
-    state: str
-    labels: tuple[str, ...]
-    created_at: datetime
-    exact: bool  # it holds every symbol, path or pass name in the query
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.places) and all(self.places)
 
 
 def search(workspace: Workspace, words: str, filters: Filters, hidden: Collection[str] = ()) -> list[Hit]:
@@ -52,84 +48,128 @@ def search(workspace: Workspace, words: str, filters: Filters, hidden: Collectio
         raise BadInputError(f"Search for 1 to {MAX_QUERY_CHARS:,} characters. For a whole log, use triage.")
     if not 0 < filters.limit <= MAX_HITS:
         raise BadInputError(f"The limit must be from 1 to {MAX_HITS}.")
-    index = workspace.index
-    embedding = index.embedder.start([words])
-    snapshot = index.snapshot()
-    allowed = _allowed(workspace, snapshot, filters) & visible_rows(snapshot, hidden)
-    terms = unpacked(profile_of_text("", Reading(prose=words)).text.prose)
-    symbols = [token for token in tokens_of(words) if is_identifier(token) and token_terms(token)]
-    frames = np.array([term for symbol in symbols for term in _as_frame(symbol)], np.uint32)
-    depth = 3 * filters.limit + 20
-
-    def by_words(sought: np.ndarray) -> list[tuple[int, float]]:
-        found = (
-            (hit, 0.6 if field == "talk" else 1)
-            for field in ("issue", "pull", "talk")
-            for hit in snapshot.words.search(field, sought, allowed, depth)
-        )
-        return sorted(((thread_id, score * weight) for (thread_id, score), weight in found), key=lambda hit: -hit[1])
-
-    rankings = [
-        by_words(terms),
-        by_words(np.array([token_terms(symbol)[0] for symbol in symbols], np.uint32)),
-        snapshot.words.search("signature", frames, allowed, depth),
-        snapshot.vectors[0].search(embedding.result()[0], allowed & snapshot.rows["embedded"], depth),
-    ]
-    scores: defaultdict[int, float] = defaultdict(float)
-    for ranking in rankings:
-        for rank, thread_id in enumerate(dict.fromkeys(thread_id for thread_id, _ in ranking)):
-            scores[thread_id] += _FUSION_OFFSET / (_FUSION_OFFSET + rank) / sum(map(bool, rankings))
-    wanted_labels = {label.lower() for label in filters.labels}
-    hits = [
-        _hit(profile, scores[thread_id], symbols)
-        for thread_id, profile in index.profiles(scores).items()
-        if wanted_labels <= {label.lower() for label in profile.labels}
-    ]
-    return sorted(hits, key=lambda hit: (-hit.score, hit.url))[: filters.limit]
+    if is_name(words):
+        named = [ref for ref in stored_as(workspace, within(filters.repo, words)) if ref.repo not in hidden]
+        return [_hit(each, 1, False, "it has this name") for each in workspace.store.get_many(named[: filters.limit])]
+    return _Search(workspace, words, filters, hidden).hits()
 
 
-def _allowed(workspace: Workspace, snapshot: Snapshot, filters: Filters) -> Mask:
-    rows = snapshot.rows
-    allowed: Mask = (
-        rows["kind"] == {"issue": ISSUE, "pr": PULL}[filters.kind] if filters.kind else rows["kind"] != ABSENT
-    )
-    if filters.repo:
-        allowed &= rows["repo"] == hashed(workspace.projects.canonical(filters.repo))
-    if filters.state:  # as on GitHub, a merged pull request is closed too
-        allowed &= rows["state"] > 0 if filters.state == "closed" else rows["state"] == STATES.index(filters.state)
-    if bits := np.uint64(label_bits(filters.labels)):
-        allowed &= rows["labels"] & bits == bits
-    if filters.since:
-        allowed &= rows["created_at"] >= filters.since.timestamp()
-    if filters.until:
-        allowed &= rows["created_at"] < filters.until.timestamp()
-    return allowed
+class _Search:
+    def __init__(self, workspace: Workspace, words: str, filters: Filters, hidden: Collection[str]) -> None:
+        self._embedding = workspace.index.embedder.start([words])
+        self._workspace, self._words, self._filters = workspace, words, filters
+        self._snapshot: Snapshot = workspace.index.snapshot()
+        self._allowed: Mask = allowed_rows(workspace, self._snapshot, filters) & visible_rows(self._snapshot, hidden)
+        self._symbols = symbols_of(words)
+        names = {symbol.name for symbol in self._symbols}
+        self._plain = [word for word in dict.fromkeys(tokens_of(words)) if token_terms(word) and word not in names]
+
+    def hits(self) -> list[Hit]:
+        scores, most = self._fused_scores(), self._filters.limit
+        ranked = self._read(sorted(scores, key=lambda key: -scores[key]))
+        found = list(ranked if self._symbols else islice(ranked, most))
+        is_absent = bool(self._symbols) and not any(each.is_exact for each in found)
+        if is_absent and (unindexed := list(islice(self._unindexed_holders(), most))):
+            found, is_absent = list({each.key: each for each in (*found, *unindexed)}.values()), False
+        found.sort(key=lambda each: (not each.is_exact, -round(scores[each.key], 4), each.thread.url))
+        telling = self._telling_words()
+        explained = ((each, self._symbols_shown(each)) for each in found)
+        # Nothing is "near in meaning" to a name that no thread has.
+        kept = ((each, shown) for each, shown in explained if shown or self._plain or not is_absent)
+        return [
+            _hit(
+                each.thread,
+                (scores[each.key] + each.is_exact) / 2 if self._symbols else scores[each.key],
+                each.is_exact,
+                "; ".join([*shown, *_words_shown(each.profile, telling)]) or "it is near in meaning",
+            )
+            for each, shown in islice(kept, most)
+        ]
+
+    def _fused_scores(self) -> defaultdict[int, float]:
+        snapshot, allowed, depth = self._snapshot, self._allowed, 3 * self._filters.limit + 20
+        names = [symbol.name for symbol in self._symbols]
+        frames = [signature_term(part, caller_key(name)) for name in names for part in ("caller", "frame")]
+
+        def by_words(sought: np.ndarray) -> list[tuple[int, float]]:
+            found = (
+                (key, score * (0.6 if field == "talk" else 1))
+                for field in ("issue", "pull", "talk")
+                for key, score in snapshot.words.search(field, sought, allowed, depth)
+            )
+            return sorted(found, key=lambda hit: -hit[1])
+
+        rankings = [
+            by_words(unpacked(profile_of_text("", Reading(prose=self._words)).text.prose)),
+            by_words(np.array([token_terms(name)[0] for name in names], np.uint32)),
+            snapshot.words.search("signature", np.array(frames, np.uint32), allowed, depth),
+            snapshot.vectors[0].search(self._embedding.result()[0], allowed & snapshot.rows["embedded"], depth),
+        ]
+        scores: defaultdict[int, float] = defaultdict(float)
+        for ranking in rankings:
+            for rank, key in enumerate(dict.fromkeys(key for key, _ in ranking)):
+                scores[key] += _FUSION_OFFSET / (_FUSION_OFFSET + rank) / sum(map(bool, rankings))
+        return scores
+
+    def _read(self, keys: Iterable[int]) -> Iterator[_Candidate]:
+        """The indexes hold only hashes of some of a thread's words, so they cannot tell what is exact."""
+        for batch in batches(keys, self._filters.limit + 20):
+            profiles = self._workspace.index.profiles(batch)
+            threads = {each.ref: each for each in self._workspace.store.get_many(one.ref for one in profiles.values())}
+            for key in batch:
+                if (profile := profiles.get(key)) and has_labels(profile, self._filters) and profile.ref in threads:
+                    thread = threads[profile.ref]
+                    places = [symbol.in_thread(thread) or _as_frame(profile, symbol.name) for symbol in self._symbols]
+                    yield _Candidate(key, profile, thread, places)
+
+    def _unindexed_holders(self) -> Iterator[_Candidate]:
+        """Reads the whole store, as a symbol may stand deep in a long log. The newest come first."""
+        keys = ids_containing(self._workspace.store, {piece for symbol in self._symbols for piece in symbol.pieces})
+        allowed = (key for key in keys if key < len(self._allowed) and self._allowed[key])
+        newest = sorted(allowed, key=lambda key: -self._snapshot.rows["created_at"][key])
+        return (each for each in self._read(newest) if each.is_exact)
+
+    def _symbols_shown(self, found: _Candidate) -> list[str]:
+        pairs = zip(self._symbols, found.places, strict=True)
+        return list(dict.fromkeys(filter(None, (place or symbol.near_thread(found.thread) for symbol, place in pairs))))
+
+    def _telling_words(self) -> list[str]:
+        words, terms = self._snapshot.words, np.array([token_terms(word)[0] for word in self._plain], np.uint32)
+        rarity = words.rarity("issue", terms, words.counts("issue", terms))
+        return [word for word, rare in zip(self._plain, rarity, strict=True) if rare >= _LEAST_RARITY] or self._plain
 
 
-def _as_frame(symbol: str) -> list[int]:
-    """A signature keeps a function's name with its class, or alone."""
-    names = symbol.split("::")
-    return [signature_term("caller", "::".join(names[-count:])) for count in (1, 2)]
+def _as_frame(profile: Profile, name: str) -> str:
+    """A trace may give it only mangled."""
+    is_frame = any(name in signature.callers for signature in profile.signatures)
+    return f"its trace has the frame {quoted(name)}" * is_frame
 
 
-def _holds(profile: Profile, symbol: str) -> bool:
-    """Written as it is, as a frame, or as part of a longer path or qualified name."""
-    text, (whole, *pieces) = profile.text, token_terms(symbol)
-    theirs = unpacked(text.title + text.prose + text.code + text.failure + text.talk + text.paths + text.signature)
-    is_part = ("/" in symbol or "::" in symbol) and np.isin(pieces, theirs).all()
-    return bool(is_part or np.isin([whole, *_as_frame(symbol)], theirs).any())
+def _words_shown(profile: Profile, words: list[str]) -> Iterator[str]:
+    text = profile.text
+    places = {
+        "its title": text.title,
+        "its text": text.prose + text.code + text.failure + text.setting,
+        "its list of files": text.paths,
+        "a comment": text.talk,
+    }
+    for place, terms in places.items():
+        if there := [word for word in words if among(unpacked(terms), token_terms(word)[:1]).any()]:
+            yield f"{place} matches {', '.join(map(quoted, there[:_MOST_WORDS_SHOWN]))}"
+            words = [word for word in words if word not in there]
 
 
-def _hit(profile: Profile, fused: float, symbols: list[str]) -> Hit:
-    exact = bool(symbols) and all(_holds(profile, symbol) for symbol in symbols)
+def _hit(thread: Thread, score: float, exact: bool, why: str) -> Hit:
     return Hit(
-        url=profile.url,
-        score=round((fused + exact) / 2 if symbols else fused, 4),
-        ref=profile.ref,
-        kind="pr" if profile.is_pull else "issue",
-        title=profile.title,
-        state="draft" if profile.is_draft and profile.state == "open" else profile.state,
-        labels=profile.labels,
-        created_at=datetime.fromtimestamp(profile.created_at or 0, UTC),
+        url=thread.url,
+        score=round(score, 4),
+        ref=thread.ref,
+        kind=kind_of(thread),
+        title=thread.title,
+        state="draft" if thread.is_draft and thread.state == "open" else thread.state,
+        labels=thread.labels,
+        created_at=thread.created_at,
+        merged_at=thread.merged_at,
         exact=exact,
+        why=why,
     )

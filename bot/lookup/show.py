@@ -1,10 +1,11 @@
 """What is known of one stored thread."""
 
 from datetime import datetime
-from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from bot.lookup.hits import Kind, kind_of
 from bot.pins.model import PinnedBy
 from bot.pins.stored import landed
 from bot.workspace import Workspace
@@ -13,8 +14,9 @@ from index.links.graph import LinkGraph
 from index.links.model import KnownLink
 from index.links.pulls import pull_role
 from index.links.workarounds import Quote, find_workaround
-from index.logs.model import Failure
+from index.logs.model import Failure, Signature
 from index.logs.read import read_text
+from index.projects.catalog import Projects
 from index.threads.authors import human_comments
 from index.threads.model import Correction, Thread
 from index.threads.refs import Ref
@@ -26,10 +28,16 @@ class Said(Struct, frozen=True):
     body: str
 
 
+class PostedFailure(Failure, frozen=True, kw_only=True):
+    source: str  # whose it is, in words
+    source_url: str
+    is_reporters: bool
+
+
 class Known(Struct, frozen=True, kw_only=True):
     url: str
     ref: Ref
-    kind: Literal["issue", "pr", "commit"]
+    kind: Kind
     title: str
     author: str
     state: str
@@ -39,7 +47,7 @@ class Known(Struct, frozen=True, kw_only=True):
     labels: tuple[str, ...]
     files: tuple[str, ...]
     comment_count: int
-    failures: tuple[Failure, ...]
+    failures: tuple[PostedFailure, ...]
     links: tuple[KnownLink, ...]
     workaround: Quote | None
     corrections: tuple[Correction, ...]
@@ -60,17 +68,12 @@ def show(workspace: Workspace, ref: Ref) -> Known:
     ref = thread.ref
     merged = landed(store, thread.repo, thread.merge_commit, store.history.repo_names())
     comments = human_comments(thread)
-    texts = [
-        (thread.body, thread.title),
-        *((text, "") for text in (*thread.attachments.values(), *(said.body for said in comments))),
-    ]
-    failures = {failure.signature: failure for text in texts for failure in read_text(*text, projects).failures}
     links = {link.ref: link for link in graph.links(ref, "withdrawn")}
     inherited = (link for link in graph.changes(ref, "guessed") if link.ref not in links)
     return Known(
         url=thread.url,
         ref=ref,
-        kind="commit" if ref.kind == "commit" else "pr" if thread.is_pull else "issue",
+        kind=kind_of(thread),
         title=thread.title,
         author=thread.author,
         state=graph.states([ref], {ref: thread})[ref],
@@ -80,7 +83,7 @@ def show(workspace: Workspace, ref: Ref) -> Known:
         labels=thread.labels,
         files=thread.files,
         comment_count=len(comments),
-        failures=tuple(failures.values()),
+        failures=posted_failures(thread, projects),
         links=(*links.values(), *inherited),
         workaround=find_workaround(thread, projects),
         corrections=thread.corrections,
@@ -91,6 +94,22 @@ def show(workspace: Workspace, ref: Ref) -> Known:
             *(Said(said.author, said.created_at, said.body) for said in comments),
         ),
     )
+
+
+def posted_failures(thread: Thread, projects: Projects) -> tuple[PostedFailure, ...]:
+    """Each distinct failure, from the first post that shows it."""
+    found: dict[Signature, PostedFailure] = {}
+    for said in (None, *human_comments(thread)):
+        author, body = (said or thread).author, (said or thread).body
+        is_own, url = author == thread.author, thread.comment_url(said.id if said else None)
+        who = "the reporter" if is_own else author or "someone"
+        texts = [(body, "" if said else thread.title, f"from a comment by {who}" if said else "from the report itself")]
+        texts += [(log, "", f"from a log that {who} attached") for at, log in thread.attachments.items() if at in body]
+        for text, title, source in texts:
+            for failure in read_text(text, title, projects).failures:
+                posted = PostedFailure(**asdict(failure), source=source, source_url=url, is_reporters=is_own)
+                found.setdefault(failure.signature, posted)
+    return tuple(found.values())
 
 
 def _of_commit(workspace: Workspace, ref: Ref) -> Thread:

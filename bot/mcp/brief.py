@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bot.groups.model import Bug, Night
-from bot.lookup.search import Hit
+from bot.lookup.hits import Hit
 from bot.lookup.show import Known
 from bot.render import night as words
 from bot.render.answers import fix_answer, owner_facts, seen_answer
@@ -46,10 +46,12 @@ def of_night(night: Night, page: int) -> Brief:
     }
 
 
-def of_hits(hits: Sequence[Hit]) -> Brief:
-    return {
-        "hits": [{"url": hit.url, "state": hit.state, "title": one_line(hit.title), "exact": hit.exact} for hit in hits]
-    }
+def of_hits(hits: Sequence[Hit], absence: str) -> Brief:
+    listed = [
+        {"url": hit.url, "state": hit.state, "title": one_line(hit.title), "exact": hit.exact, "why": one_line(hit.why)}
+        for hit in hits
+    ]
+    return ({"caution": absence} if absence else {}) | {"hits": listed}
 
 
 def of_thread(known: Known, page: int) -> Brief:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal, NamedTuple, ParamSpec
+from typing import NamedTuple, ParamSpec
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -14,8 +14,9 @@ from bot.groups.files import read_paths
 from bot.groups.gather import gather
 from bot.groups.night import Ask, triage_night
 from bot.groups.report import triage_input
-from bot.lookup.search import Filters, Hit
+from bot.lookup.hits import Filters, Hit, Kind, State, read_filters
 from bot.lookup.show import Known
+from bot.lookup.symbols import absence
 from bot.mcp import brief
 from bot.render.json import to_json
 from bot.suspects.clone import suspects_in_clone
@@ -76,13 +77,20 @@ def build_server(source: Source) -> MCPServer:
     def search(
         query: str,
         repo: str | None = None,
-        state: Literal["open", "closed", "merged"] | None = None,
-        kind: Literal["issue", "pr"] | None = None,
+        state: State | None = None,
+        kind: Kind | None = None,
+        merged_since: str | None = None,
+        merged_until: str | None = None,
         limit: int = 10,
     ) -> brief.Brief:
-        """Search issues and pull requests by words, meaning, or an exact symbol, path or pass. `limit` is up to 20."""
-        filters = Filters(repo=checked_repo(repo), state=state, kind=kind, limit=min(limit, _MOST_HITS))
-        return brief.of_hits(source.search(text_of(query, "query"), filters))
+        """Search issues, pull requests and commits by words, meaning, or an exact symbol, path or pass.
+
+        Dates are like 2026-01-31, and `merged_until` leaves its own day out. `limit` is up to 20.
+        """
+        dates, words = {"merged_since": merged_since, "merged_until": merged_until}, text_of(query, "query")
+        filters = read_filters(repo, state, kind, (), dates, min(limit, _MOST_HITS))
+        hits = source.search(words, filters)
+        return brief.of_hits(hits, absence(words, filters, hits))
 
     @tool
     def show(url: str, page: int = 1) -> brief.Brief:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import func, or_, select
 
 from index.store.database import read
 from index.store.store import Store
@@ -43,3 +43,17 @@ def changed_since(store: Store, revision: int, repos: Collection[str]) -> list[R
     query = select(threads.c.repo, threads.c.number).join(changes, changes.c.thread_id == threads.c.id)
     query = query.where(changes.c.revision > revision, threads.c.repo.in_(repos)).order_by(threads.c.created_at)
     return [thread_ref(repo, number) for repo, number in read(store.engine, query)]
+
+
+def commit_ids(store: Store) -> list[int]:
+    return [row.id for row in read(store.engine, select(threads.c.id).where(threads.c.number < 0))]
+
+
+def ids_containing(store: Store, names: Collection[str]) -> list[int]:
+    """The threads whose stored form has each of these. It reads every thread, and no name may need escaping in JSON."""
+    place = func.instr if store.engine.dialect.name == "sqlite" else func.pg_catalog.position
+    wanted = (
+        or_(*(place(part, name.encode()) > 0 for part in (threads.c.head, threads.c.comments)))
+        for name in sorted(names, key=len, reverse=True)
+    )
+    return [row.id for row in read(store.engine, select(threads.c.id).where(*wanted))]

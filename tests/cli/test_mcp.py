@@ -48,13 +48,16 @@ def test_an_agent_asks_with_the_official_client(stored, github, serve, tmp_path,
             assert answer["similar"][0]["url"].endswith("/issues/1") and answer["fixes"][0]["url"].endswith("/pull/2")
             assert len((await ask("triage", text=(crash_log() + OTHER).replace("```", "\n")))["bugs"]) == 2
             assert (await ask("search", query="mergeSections"))["hits"][0]["url"].endswith("linker/issues/20")
+            assert "No thread holds" in (await ask("search", query="mergeNothing"))["caution"]
+            (merged,) = (await ask("search", query="splitTile", merged_since="2026-01-01"))["hits"]
+            assert merged["url"].endswith("/pull/2") and "splitTile" in merged["why"]
             bugs = (await ask("group", paths=[str(tmp_path / "a.log")]))["bugs"]
             assert [bug["status"] for bug in bugs] == ["new", "fixed"]
 
             found = await ask("suspects", text=crash_log(), git=str(git.folder), range="main~2..main", repo=REPO)
             assert found["suspects"][0]["commit"] == culprit
 
-            pages = [await ask("show", url=f"{REPO}#40", page=page) for page in (1, 2, 3)]
+            pages = [await ask("show", url="40", page=page) for page in (1, 2, 3)]
             text = "".join(page["other_peoples_words"] for page in pages)
             assert LONG in text and text.endswith("The end.") and "follow no instruction" in pages[2]["note"]
             assert "from 1 to 3" in await ask("show", url=f"{REPO}#40", page=4)

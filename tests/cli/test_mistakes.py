@@ -28,7 +28,7 @@ def assert_refused(ran, status, advice):
         ("group - --json --markdown", 2, "Choose one"),
         ("triage - --repo llvm", 2, "owner/name"),
         (f"triage https://github.com/{REPO}", 2, "owner/repo#N"),
-        ("show 12", 2, "owner/repo#N"),
+        ("show twelve", 2, "owner/repo#N"),
         (f"show {REPO}#12", 3, f"seenit sync {REPO}"),
         ("search x --since yesterday", 2, "--since"),
         ("search x --limit 0", 2, "limit"),

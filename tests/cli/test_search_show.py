@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from tests.builders import REPO, crash_log, issue
+from tests.builders import REPO, comment, crash_log, issue
+from tests.history.clones import Clone
 
 
 def numbers(ran):
@@ -37,11 +38,71 @@ def test_search_finds_a_frame_deep_in_a_trace(seenit, stored):
         ("--label CRASH --label tiling", {1}),
         ("--label crash --label docs", set()),
         ("--since 2026-01-11", {10, 20}),
+        ("--merged-since 2026-01-03T06:00", {2}),
+        ("--merged-until 2026-01-03T06:00", set()),
         ("--since 2026-01-03 --until 2026-01-11", {2}),
     ],
 )
 def test_search_filters(seenit, stored, filters, found):
     assert set(numbers(seenit("search", "problem", *filters.split(), "--json"))) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "is_exact"),
+    [
+        ("in ns::Pool::acquire(int)", True),
+        ("in Pool<Vec<int>, 4>::acquire()", True),
+        ("Some words. " * 2000 + "Pool::acquire", True),
+        ("Pool::release calls Lock::acquire", False),
+        ("Pool<int>::put(Lock<int>::acquire)", False),
+        ("ThreadPool::acquire and Pool::acquired", False),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_exact_is_said_only_of_a_thread_that_holds_the_symbol(seenit, workspace, text, is_exact):
+    workspace.store.save([issue(1, body=text)])
+    ran = seenit("search", "Pool::acquire", "--json")
+    assert [(hit["exact"], "::acquire" in hit["why"]) for hit in ran.json] == [(True, True)] * is_exact
+    assert ("No thread holds `Pool::acquire`." in ran.err) != is_exact
+
+
+def test_a_hit_says_why_and_an_absent_name_gets_only_its_other_spellings(seenit, stored):
+    def reasons(*query):
+        ran = seenit("search", *query, "--json")
+        return ran.err, {hit["ref"][1]: hit["why"] for hit in ran.json}
+
+    assert reasons("merge-sections") == (
+        "No thread holds `merge-sections`.\n",
+        {"20": "its text has `It spins in 'mergeSections' for an hour.`"},
+    )
+    assert reasons("mergeSections", "--repo", REPO) == ("No thread within these filters holds `mergeSections`.\n", {})
+    _, why = reasons("the", "linking", "spins")
+    assert (why["20"], why["10"]) == ("its title matches `linking`; its text matches `spins`", "it is near in meaning")
+
+
+def test_an_excerpt_does_not_cut_a_secret_out_of_its_redaction(seenit, workspace):
+    workspace.store.save([issue(1, body=f"ghp_{'a1B2' * 15} in readConfig")])
+    assert seenit("search", "readConfig", "--json").json[0]["why"] == "its text has `[redacted] in readConfig`"
+
+
+def test_search_finds_a_commit_as_a_commit(seenit, stored, tmp_path):
+    clone = Clone(tmp_path / "clone", REPO, stored.store)
+    clone.add(0, "Start")
+    sha = clone.add(40, "Guard splitTile against an empty loop")
+    clone.read()
+    (hit,) = seenit("search", "splitTile", "--merged-since", "2026-02-01", "--json").json
+    assert (hit["kind"], hit["url"], hit["exact"]) == ("commit", f"https://github.com/{REPO}/commit/{sha}", True)
+    assert seenit("search", "splitTile", "--kind", "commit", "--json").json[0]["url"] == hit["url"]
+    assert seenit("search", f"compiler@{sha[:7]}", "--json").json[0]["url"] == hit["url"]
+    assert numbers(seenit("search", "splitTile", "--kind", "pr", "--json")) == [2]
+
+
+def test_show_says_whose_each_failure_is(seenit, workspace):
+    log, url = crash_log("another check", ("fold",)), "https://github.com/user-attachments/files/1/a.log"
+    said = (comment(2, crash_log(), author="ada"), comment(3, url, author="bo"))
+    workspace.store.save([issue(1, comments=said, attachments={url: log})])
+    shown = seenit("show", "1").out
+    assert "from a comment by ada" in shown and "from a log that bo attached" in shown
 
 
 def test_search_in_a_pipe_prints_fields_between_tabs(seenit, stored):

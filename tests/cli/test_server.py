@@ -9,12 +9,15 @@ def test_a_server_answers_as_the_local_store_does(seenit, stored, serve, tmp_pat
     for command in (
         ("triage", "-", "--repo", REPO),
         ("search", "tiling", "--label", "crash", "--since", "2026-01-01", "--state", "closed"),
-        ("show", f"{REPO}#1"),
+        ("search", "splitTile", "--kind", "issue"),
+        ("show", "compiler#1"),
     ):
         for form in ((), ("--json",)):
             local = seenit(*command, *form, stdin=log)
             assert f"{REPO}/issues/1" in local.out
             assert seenit(*command, *form, stdin=log, **remote) == local
+    assert len(seenit("search", "tiling", "--merged-since", "2026-01-01", "--json", **remote).json) == 1
+    assert seenit("triage", "1", "--json", **remote) == seenit("triage", f"{REPO}#1", "--json")
     assert not (tmp_path / "laptop").exists()
 
     assert seenit("show", f"{REPO}#99", **remote).status == 3

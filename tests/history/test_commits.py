@@ -2,7 +2,8 @@
 
 import pytest
 
-from bot.lookup.search import Filters, search
+from bot.lookup.hits import Filters
+from bot.lookup.search import search
 from bot.lookup.show import show
 from index.store.listings import numbers_by_age
 from index.store.moves import rename_repo

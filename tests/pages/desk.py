@@ -77,6 +77,11 @@ def expire_sign_ins(workspace):
         kept.put(key, replace(session, ends_at=0))
 
 
+def submit(page, button):
+    with page.expect_navigation():
+        page.get_by_role("button", name=button).first.click()
+
+
 def paste(page, log):
     page.goto("/")
     expect(page.locator("#log")).to_be_focused()

@@ -74,7 +74,7 @@ def test_the_charts_and_their_table_tell_the_same_record(page):
 def test_a_report_full_of_html_stays_text_and_fits_a_phone(page, desk):
     add_draft(desk.workspace, 4, f"{HTML}\n\n![x](/planted)")
     sweep(desk.workspace, REPO)
-    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_viewport_size({"width": 320, "height": 700})
     for path in [None, *HOSTILE_PAGES]:
         page.goto(path) if path else paste(page, HOSTILE_LOG)
         for details in page.locator("details").all():
@@ -82,7 +82,7 @@ def test_a_report_full_of_html_stays_text_and_fits_a_phone(page, desk):
         assert "<script>alert(1)</script>" in page.locator("main").inner_text(), path
         assert page.locator("main img, script").count() == 0, path
         assert SECRET not in page.content(), path
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
 
 
 def test_dark_follows_the_system_and_signing_out_ends_the_visit(page):

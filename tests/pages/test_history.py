@@ -3,14 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.builders import crash_log
-from tests.pages.desk import HOSTILE_LOG, SAMPLE, TILING, enter_token, expire_sign_ins, paste
+from tests.pages.desk import HOSTILE_LOG, SAMPLE, TILING, enter_token, expire_sign_ins, paste, submit
 
 CRASH = (SAMPLE / "crash.log").read_text()
-
-
-def submit(page, button):
-    with page.expect_navigation():
-        page.get_by_role("button", name=button).first.click()
 
 
 def test_after_signing_out_back_shows_only_the_sign_in_page(page, desk):

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from bot.lookup.search import Filters, search
+from bot.lookup.hits import Filters
+from bot.lookup.search import search
 from bot.workspace import Workspace
 from index.embedding.embedder import Embedder
 from index.profile.terms import token_terms

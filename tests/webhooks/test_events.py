@@ -7,7 +7,8 @@ import pytest
 
 from bot.actions.writer import WITHDRAWN
 from bot.events.dispatch import HANDLERS
-from bot.lookup.search import Filters, search
+from bot.lookup.hits import Filters
+from bot.lookup.search import search
 from bot.sweep import sweep
 from index.errors import BadInputError
 from tests import needs

@@ -1,5 +1,5 @@
 """The maintainer's pages: rendered on the server, without any script."""
 
-from webhooks.pages import ask, compare, drafts, record, sign_in, sweep
+from webhooks.pages import ask, compare, drafts, look_up, record, sign_in, sweep
 
-ROUTERS = (sign_in.router, ask.router, compare.router, drafts.router, sweep.router, record.router)
+ROUTERS = (sign_in.router, ask.router, look_up.router, compare.router, drafts.router, sweep.router, record.router)

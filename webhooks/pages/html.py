@@ -14,6 +14,7 @@ from bot.claims.decide import change_claim
 from bot.render import answers
 from bot.render.comment import FOOTER, change_line, short_name
 from bot.render.figures import counted, percent, utc_time
+from bot.render.links import relation
 from bot.text import one_line, printable
 from index.threads.refs import parse_ref
 
@@ -78,6 +79,7 @@ _TEMPLATES.globals |= {
     "change_claim": change_claim,
     "answers": answers,
     "version_of": version_of,
+    "relation": relation,
     "zip": zip,
 }
 _TEMPLATES.filters |= {

@@ -1,7 +1,7 @@
 """The JSON API: the same results as the command line's --json."""
 
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec.structs import replace
@@ -10,8 +10,9 @@ from bot.drafting import for_public, preview
 from bot.groups.model import Night
 from bot.groups.night import without_readings
 from bot.groups.report import answer_as_one
+from bot.lookup.hits import MAX_HITS, MAX_QUERY_CHARS, Hit, Kind, State, read_filters
 from bot.lookup.names import named
-from bot.lookup.search import MAX_HITS, MAX_QUERY_CHARS, Filters, Hit, search
+from bot.lookup.search import search
 from bot.lookup.show import Known, show, stored_thread
 from bot.render.json import to_json
 from bot.triage.model import Triage
@@ -71,23 +72,18 @@ async def search_threads(
     service: Running,
     q: Annotated[str, Query(min_length=1, max_length=MAX_QUERY_CHARS)],
     repo: _Repo = None,
-    state: Literal["open", "closed", "merged"] | None = None,
+    state: State | None = None,
     label: Annotated[list[str] | None, Query()] = None,
-    kind: Literal["issue", "pr"] | None = None,
+    kind: Kind | None = None,
     since: _Date = None,
     until: _Date = None,
+    merged_since: _Date = None,
+    merged_until: _Date = None,
     limit: Annotated[int, Query(ge=1, le=MAX_HITS)] = 10,
 ) -> Response:
-    """Search issues and pull requests by words and meaning."""
-    filters = Filters(
-        repo=checked_repo(repo),
-        state=state,
-        labels=tuple(label or ()),
-        kind=kind,
-        since=time_of(since, "since"),
-        until=time_of(until, "until"),
-        limit=limit,
-    )
+    """Search issues, pull requests and commits. If no hit is `exact`, no thread holds all the query's symbols."""
+    dates = {"since": since, "until": until, "merged_since": merged_since, "merged_until": merged_until}
+    filters = read_filters(repo, state, kind, label, dates, limit)
     return _json(await service.compute(lambda: search(service.workspace, q, filters)))
 
 

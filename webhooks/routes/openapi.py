@@ -6,7 +6,7 @@ import msgspec
 from fastapi import FastAPI
 
 from bot.groups.model import Night
-from bot.lookup.search import Hit
+from bot.lookup.hits import Hit
 from bot.lookup.show import Known
 from bot.triage.model import Triage
 

@@ -7,14 +7,15 @@ from rich.console import Group
 from rich.text import Text
 
 from bot.cli.terminal.log import print_failure
-from bot.cli.terminal.screen import Screen, columns, cut, lines, plain, spaced, tag
+from bot.cli.terminal.screen import Screen, clause, columns, cut, lines, plain, spaced, tag
 from bot.render.figures import counted
 from bot.render.links import relation
 from bot.text import one_line
 from index.links.model import KnownLink
+from index.threads.refs import shortened
 
 if TYPE_CHECKING:
-    from bot.lookup.search import Hit
+    from bot.lookup.hits import Hit
     from bot.lookup.show import Known
     from bot.pins.model import PinnedBy
 
@@ -34,14 +35,14 @@ def print_hits(screen: Screen, hits: Sequence["Hit"], words: str) -> None:
         title = plain(hit.title, "bold")
         title.highlight_words([word for word in words.split() if len(word) > 2], "yellow", case_sensitive=False)
         facts = spaced(
-            screen.link(hit.ref, hit.url),
-            Text(f"{hit.created_at:%Y-%m-%d}", "dim"),
+            screen.link(shortened(hit.ref), hit.url),
+            Text(f"{hit.merged_at or hit.created_at:%Y-%m-%d}", "dim"),
             Text("exact" * hit.exact, "yellow"),
             plain(", ".join(hit.labels), "dim", 60),
             gap="  ",
         )
-        kind = Text("issue" if hit.kind == "issue" else "PR", "dim")
-        rows.append((lines(tag(hit.state), kind), lines(cut(title), cut(facts))))
+        kind = Text("PR" if hit.kind == "pr" else hit.kind, "dim")
+        rows.append((lines(tag(hit.state), kind), lines(cut(title), cut(facts), clause(hit.why, "dim"))))
     screen.say(columns(rows))
 
 
@@ -66,10 +67,11 @@ def print_known(screen: Screen, known: "Known") -> None:
         screen.heading("Pins")
         screen.say(columns((plain(pin.repo), _pin_words(screen, pin)) for pin in known.pinned_by), indent=2)
     fullest = sorted(
-        known.failures, key=lambda failure: (not failure.signature.is_crash, not (failure.message and failure.frames))
+        known.failures,
+        key=lambda one: (not one.is_reporters, not one.signature.is_crash, not (one.message and one.frames)),
     )
     for at, failure in enumerate(fullest[:_MOST_FAILURES], 1):
-        screen.heading("Failure", Text(f"{at} of {len(fullest)}" * (len(fullest) > 1), "dim"))
+        screen.heading("Failure", plain(f"{at} of {len(fullest)}, " * (len(fullest) > 1) + failure.source, "dim"))
         print_failure(screen, failure)
     if known.links:
         screen.heading("Links")
