@@ -44,7 +44,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v6
+    - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       id: python
       with:
         python-version: "3.11"
@@ -57,13 +57,13 @@ runs:
 
     - name: Restore the libraries and the model
       id: tools
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/seenit-tools
         key: seenit-tools-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ steps.version.outputs.key }}
 
     - name: Restore the index
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/seenit-home
         key: seenit-home-${{ github.run_id }}-${{ github.run_attempt }}
@@ -79,6 +79,7 @@ runs:
 
     # Nothing that people wrote is pasted into a script: seenit reads the event from its file.
     - name: Run
+      id: run
       if: inputs.logs == ''
       shell: bash
       env:
@@ -120,17 +121,19 @@ runs:
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$LOGS"
         "$VENV/bin/seenit" group "${options[@]}" -- "${paths[@]}" >> "$GITHUB_STEP_SUMMARY"
 
-    # GitHub lets only trusted triggers save a cache.
+    # GitHub lets only trusted triggers save a cache. A run that failed keeps what it had fetched.
     - name: Save the index
-      if: inputs.logs == '' && (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
-      uses: actions/cache/save@v4
+      if: >-
+        !cancelled() && steps.run.outcome != 'skipped' &&
+        (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/seenit-home
         key: seenit-home-${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Save the libraries and the model
       if: steps.tools.outputs.cache-hit != 'true' && (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/seenit-tools
         key: ${{ steps.tools.outputs.cache-primary-key }}

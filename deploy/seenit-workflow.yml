@@ -3,24 +3,27 @@ name: seenit
 
 on:
   issues:
-    types: [opened, edited]
+    types: [opened, edited, deleted, transferred]
   issue_comment:
-    types: [created, edited]
+    types: [created, edited, deleted]
   schedule:
     - cron: "17 */6 * * *"
   workflow_dispatch:
 
 permissions:
+  actions: write # to delete old caches
   contents: read
   issues: write # comments and labels
   pull-requests: write
 
 jobs:
   seenit:
-    # Of the comments, only commands and the reporter's own can change anything.
+    # Of people's comments, these can change anything: commands, the reporter's own, and one that seenit may have quoted.
     if: >-
-      github.event_name != 'issue_comment' || contains(github.event.comment.body, '/seenit') ||
-      (github.event.comment.user.login == github.event.issue.user.login && !github.event.issue.pull_request)
+      github.event_name != 'issue_comment' || (github.event.comment.user.type != 'Bot' && (
+        contains(github.event.comment.body, '/seenit') || contains(github.event.changes.body.from, '/seenit') ||
+        (!github.event.issue.pull_request &&
+          (github.event.action != 'created' || github.event.comment.user.login == github.event.issue.user.login))))
     # Runs on one issue take turns, or two could each post its comment. A run that waits may be replaced by a newer
     # one, which then does the work of both.
     concurrency:

@@ -14,10 +14,11 @@ from bot.workspace import Workspace
 from index.threads.authors import OWN_MARKER
 from index.threads.refs import thread_ref
 from tests.builders import REPO, crash_log, issue
+from tests.standin.nodes import actor
 from tests.standin.routes.comments import add_comment
 from tests.standin.routes.labels import set_labels
 from tests.standin.routes.threads import comment_json, issue_json, repo_json
-from tests.standin.world import now
+from tests.standin.world import now, stamp
 
 TITLE = "acme-opt crashes while tiling a loop nest"
 OTHER_CRASH = crash_log("buffer was freed while a view is alive", ("freeBuffer", "releaseViews", "BufferPass::run"))
@@ -66,6 +67,9 @@ class Tracker:
         (gone,) = (comment for comment in comments if comment.id == str(comment_id))
         left = tuple(comment for comment in comments if comment is not gone)
         self.github.add(replace(self.github.thread(repo, number), comments=left))  # no listing shows a deletion
+        deletion = {"createdAt": stamp(now()), "deletedCommentAuthor": actor(gone.author)}
+        events = self.github.extras["events"].setdefault(thread_ref(repo, number), [])
+        events.append(deletion | {"__typename": "CommentDeletedEvent"})
         return self.comment_event("deleted", number, gone, repo=repo)
 
     def transfer(self, number, new_repo, new_number):

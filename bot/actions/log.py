@@ -126,6 +126,11 @@ class ActionLog:
         with self._engine.begin() as connection:
             _delete(connection, key)
 
+    def clear(self) -> None:
+        with self._engine.begin() as connection:
+            for table in (actions, citations):
+                connection.execute(delete(table))
+
     def follow_renames(self) -> None:
         present_name = self._store.projects.canonical
         named = read(self._engine, select(citations.c.cited_repo).distinct())

@@ -16,9 +16,18 @@ def marked(text: str, action: Action) -> str:
     return f"{text}\n\n{OWN_MARKER} {action.slot} {action.nonce} -->"
 
 
+def slot_in(comment: Comment) -> str | None:
+    found = _marker_in(comment)
+    return found[1] if found else None
+
+
 def nonce_in(comment: Comment, slot: str) -> str | None:
-    found = _MARKER.fullmatch(comment.body.rstrip().rpartition("\n")[2])
+    found = _marker_in(comment)
     return found[2] if found and found[1] == slot else None
+
+
+def _marker_in(comment: Comment) -> re.Match[str] | None:
+    return _MARKER.fullmatch(comment.body.rstrip().rpartition("\n")[2])
 
 
 def is_own(settings: Settings, comment: Comment, action: Action) -> bool:

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.output import JsonFlag, fail, print_json
+from bot.cli.sync import print_synced
 from index.errors import BadInputError
 
 app = typer.Typer()
@@ -26,7 +27,7 @@ def run_action(
     from msgspec.structs import asdict, replace
 
     from bot.actions.model import LABEL
-    from bot.events.workflow import run_workflow
+    from bot.events.workflow.run import run_workflow
     from bot.settings import RepoConfig
     from bot.workspace import Workspace
     from index.threads.json_stream import read_records
@@ -47,9 +48,11 @@ def run_action(
         print_json(summary)
     else:
         for synced in summary.synced:
-            typer.echo(f"{synced.repo}: {synced.changed:,} threads new or changed, {synced.remaining:,} left to fetch.")
+            print_synced(synced)
         for comment in summary.comments:
             what = "label" if comment.slot == LABEL else "comment"
             typer.echo(f"{comment.thread}: the {what} is {comment.state}. {comment.error or ''}".rstrip())
+    if summary.problem:
+        raise typer.Exit(fail(summary.problem, 1))
     if unwritten := [comment for comment in summary.comments if comment.state in ("due", "failed")]:
         raise typer.Exit(fail(f"Could not write to {unwritten[0].thread}. {unwritten[0].error or ''}", 1))

@@ -19,6 +19,7 @@ from bot.workspace import Workspace
 from index.store.facts import Facts
 from index.store.listings import changed_since
 from index.threads.model import Thread
+from index.threads.refs import Ref
 
 _SOURCES_A_TURN = 50
 
@@ -43,8 +44,10 @@ def catch_up(workspace: Workspace) -> None:
     def is_news(repo: str, moment: datetime) -> bool:
         return repo in starts and moment.timestamp() >= starts[repo] and is_recent(moment)
 
-    ActionLog(workspace.store).follow_renames()
-    _fetch_sources_in_turn(workspace)
+    log = ActionLog(workspace.store)
+    log.follow_renames()
+    with suppress(GitHubError):  # the rest wait for the next round
+        fetch_in_turn(workspace, log.sources(workspace.store.sync_states.all()), _SOURCES_A_TURN)
     for thread in _changed_threads(workspace):
         with logging_faults(thread.ref):  # after an outage, the next call starts from the same place
             for comment in thread.comments:
@@ -65,16 +68,14 @@ def read_back_corrections(workspace: Workspace) -> None:
             learn(Request(workspace, thread, comment))
 
 
-def _fetch_sources_in_turn(workspace: Workspace) -> None:
+def fetch_in_turn(workspace: Workspace, sources: list[Ref], most: int) -> None:
     """No listing shows that a comment was deleted, so the threads that seenit's words rest on are read again."""
-    store = workspace.store
-    sources, turns = ActionLog(store).sources(store.sync_states.all()), store.facts("version", int)
+    turns = workspace.store.facts("version", int)
     start = (turns.get("sources fetched") or 0) % max(len(sources), 1)
-    with suppress(GitHubError):  # the rest wait for the next round
-        for ref in (sources[start:] + sources[:start])[:_SOURCES_A_TURN]:
-            with suppress(GoneError):
-                fetch_thread(workspace, ref)
-    turns.put("sources fetched", start + _SOURCES_A_TURN)
+    turns.put("sources fetched", start + most)
+    for ref in (sources[start:] + sources[:start])[:most]:
+        with suppress(GoneError):
+            fetch_thread(workspace, ref)
 
 
 def _listening_since(workspace: Workspace) -> Facts[int]:

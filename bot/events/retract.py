@@ -14,8 +14,11 @@ from bot.claims.sources import still_holds, with_sources
 from bot.commands.answer import answer
 from bot.events.outages import logging_faults
 from bot.workspace import Workspace
+from index.store.store import Store
 from index.threads.model import Thread
 from index.threads.refs import Ref, renamed, shortened
+
+Sources = dict[Ref, Thread | None]  # as they are now; None for one that is gone
 
 
 def retract_outdated(workspace: Workspace) -> None:
@@ -26,20 +29,40 @@ def retract_outdated(workspace: Workspace) -> None:
     for each in log.touched():
         touched[each.key].append(each)
     for key, changes in touched.items():
-        _check(workspace, log, key, changes)
+        retract(workspace, key, _changed(workspace.store, changes))
         for each in changes:
             log.note_compared(each)
     for key in log.citing_others_than(public_repos(workspace)):
-        _check(workspace, log, key, [])
+        retract(workspace, key, {})
 
 
-def _check(workspace: Workspace, log: ActionLog, key: Key, changes: list[Touched]) -> None:
-    store, present_name = workspace.store, workspace.projects.canonical
-    now: dict[Ref, Thread | None] = {}
-    for each in changes:
-        # One that was never stored may be on its way: an export has the actions before the threads.
-        if (thread := store.get(each.source)) or each.was_stored or store.tombstones.get(str(each.source)):
-            now[each.source] = thread
+def sources_now(workspace: Workspace, claims: Claims) -> Sources:
+    refs = (_present(workspace, source.ref) for source in claims.sources or ())
+    return {ref: workspace.store.get(ref) for ref in refs}
+
+
+def is_outdated(workspace: Workspace, claims: Claims, repo: str, now: Sources) -> bool:
+    """`repo` is where they are said. A source that is not in `now` is taken to be unchanged."""
+    sources = ((each, now[ref]) for each in claims.sources or () if (ref := _present(workspace, each.ref)) in now)
+    is_public = (public_repos(workspace) | {repo}).issuperset(map(workspace.projects.canonical, claims.repos))
+    return not (is_public and all(thread and still_holds(thread, source) for source, thread in sources))
+
+
+def _present(workspace: Workspace, ref: Ref) -> Ref:
+    return shortened(renamed(ref, workspace.projects.canonical))
+
+
+def _changed(store: Store, changes: list[Touched]) -> Sources:
+    """One that was never stored may be on its way: an export has the actions before the threads."""
+    return {
+        each.source: thread
+        for each in changes
+        if (thread := store.get(each.source)) or each.was_stored or store.tombstones.get(str(each.source))
+    }
+
+
+def retract(workspace: Workspace, key: Key, now: Sources) -> None:
+    log = ActionLog(workspace.store)
     if now.get(key.thread, True) is None:
         log.forget(key)
         return
@@ -48,27 +71,23 @@ def _check(workspace: Workspace, log: ActionLog, key: Key, changes: list[Touched
         return
     if (action.claims.repos | action.posted_claims.repos) - {key.thread.repo}:
         hidden_after_asking(workspace, key.thread.repo)
-    mentionable = public_repos(workspace) | {key.thread.repo}
 
-    def is_outdated(claims: Claims) -> bool:
-        named = ((each, shortened(renamed(each.ref, present_name))) for each in claims.sources or ())
-        sources = ((each, now[ref]) for each, ref in named if ref in now)
-        is_public = mentionable.issuperset(map(present_name, claims.repos))
-        return not (is_public and all(thread and still_holds(thread, source) for source, thread in sources))
+    def outdated(claims: Claims) -> bool:
+        return is_outdated(workspace, claims, key.thread.repo, now)
 
     def without_outdated(current: Action) -> Action:
-        if is_outdated(current.claims):
+        if outdated(current.claims):
             current = withdrawn(current)
-        wordings = (without_quotes(each) if is_outdated(each.claims) else each for each in current.wordings)
+        wordings = (without_quotes(each) if outdated(each.claims) else each for each in current.wordings)
         current = replace(current, wordings=tuple(wordings))
-        if not is_outdated(current.posted_claims):
+        if not outdated(current.posted_claims):
             return current
         return replace(current, is_withdrawing=current.state != "ended", posted_body="", posted_claims=Claims())
 
-    if is_outdated(action.claims):
+    if outdated(action.claims):
         with logging_faults(key.thread):  # it is then withdrawn
             _decide_again(workspace, key)
-    if any(map(is_outdated, action.all_claims)):
+    if any(map(outdated, action.all_claims)):
         log.change(key, without_outdated)
 
 

@@ -77,6 +77,8 @@ def _download(url: str, site: str, deadline: float) -> bytes:
     for _ in range(1 + _MOST_REDIRECTS):
         # An `auth` that adds nothing keeps requests from reading ~/.netrc.
         with requests.get(url, auth=lambda request: request, stream=True, allow_redirects=False, timeout=5) as response:
+            if response.status_code in (404, 410):
+                raise _RefusedError("it is gone, or in a private repository")
             response.raise_for_status()
             if not response.is_redirect:
                 if "html" in response.headers.get("content-type", ""):

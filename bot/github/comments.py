@@ -1,8 +1,12 @@
 """Write comments, and read what is needed to write them once."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
+from bot.github import queries
 from bot.github.client import GitHub
+from bot.github.nodes import listed
+from bot.github.reader import Reader
 from index.threads.github_json import read_comment
 from index.threads.model import Comment
 from index.threads.refs import Ref
@@ -13,6 +17,15 @@ MAX_COMMENT_CHARS = 65_000  # GitHub's 65,536, less room for the marker
 def list_comments(github: GitHub, thread: Ref) -> Iterator[Comment]:
     """Oldest first."""
     return map(read_comment, github.items(thread.repo, f"/repos/{thread.repo}/issues/{thread.id}/comments"))
+
+
+def last_deletion(github: GitHub, thread: Ref) -> datetime | None:
+    """When one of seenit's comments there was last deleted."""
+    reader, login = Reader(github, thread.repo, seconds=0), github.login.removesuffix("[bot]").lower()
+    found = reader.query(queries.DELETED_COMMENTS, number=thread.number)["repository"]["issueOrPullRequest"]
+    authors = ((each["createdAt"], each["deletedCommentAuthor"]) for each in listed(found["deletions"]))
+    own = (at for at, author in authors if author and author["login"].removesuffix("[bot]").lower() == login)
+    return max(map(datetime.fromisoformat, own), default=None)
 
 
 def create_comment(github: GitHub, thread: Ref, body: str, timeout: int) -> str:

@@ -8,6 +8,8 @@ _AUTHOR = "author { __typename login } authorAssociation"
 _LINK = "url repository { isPrivate }"
 _THREAD_LINK = f"... on Issue {{ {_LINK} }} ... on PullRequest {{ {_LINK} }}"
 _MARK = f"createdAt canonical {{ {_THREAD_LINK} }} duplicate {{ {_THREAD_LINK} }}"
+_DELETIONS = """deletions: timelineItems(last: 100, itemTypes: [COMMENT_DELETED_EVENT]) {
+  nodes { ... on CommentDeletedEvent { createdAt deletedCommentAuthor { login } } } }"""
 _IDENTITY = "databaseId nameWithOwner isPrivate"
 _BUDGET = "rateLimit { remaining resetAt }"
 
@@ -78,6 +80,12 @@ ONE_THREAD = _in_repo(
     "$number: Int!, $inner: Int!",
     f"""{_IDENTITY}
     issueOrPullRequest(number: $number) {{ ... on Issue {{ {_ISSUE} }} ... on PullRequest {{ {_PULL} }} }}""",
+)
+
+DELETED_COMMENTS = _in_repo(
+    "$number: Int!",
+    f"""issueOrPullRequest(number: $number) {{
+    ... on Issue {{ {_DELETIONS} }} ... on PullRequest {{ {_DELETIONS} }} }}""",
 )
 
 

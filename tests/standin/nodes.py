@@ -118,7 +118,7 @@ def _thread(github, repo, thread):
         "number": thread.number,
         "title": thread.title,
         "body": body,
-        "author": _actor(thread.author),
+        "author": actor(thread.author),
         "authorAssociation": association(thread),
         "state": thread.state.upper(),
         "stateReason": thread.state_reason and thread.state_reason.upper(),
@@ -148,7 +148,7 @@ def _linked(github, record):
 def _comment(comment):
     return {
         "fullDatabaseId": comment.id,
-        "author": _actor(comment.author),
+        "author": actor(comment.author),
         "authorAssociation": association(comment),
         "body": comment.body,
         "createdAt": stamp(comment.created_at),
@@ -157,6 +157,6 @@ def _comment(comment):
     }
 
 
-def _actor(login):
+def actor(login):
     kind = "Bot" if login.endswith("[bot]") else "User"
     return {"__typename": kind, "login": login.removesuffix("[bot]")} if login else None
