@@ -137,6 +137,17 @@ def test_approve_is_refused(workflow, tracker):
         workflow.run(tracker.open(3), "--mode", "approve")
 
 
+def test_a_home_that_serves_other_work_loses_nothing(workflow, tracker, bot):
+    bot.hear(tracker.open(1, "Codename crashes", repo="acme/runtime"))
+    workflow.cache = bot.settings.home
+    workflow.schedule()
+    assert bot.stored(1, repo="acme/runtime")
+    bot.hear(tracker.open(3))
+    with pytest.raises(BadInputError, match="a folder of its own"):
+        workflow.schedule()
+    assert bot.action(3)
+
+
 def test_a_private_repository_stays_out_of_the_cache(workflow, tracker):
     tracker.github.repo("acme/skunkworks", private=True)
     tracker.open(1, "Codename crashes", repo="acme/skunkworks")

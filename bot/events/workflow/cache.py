@@ -20,6 +20,17 @@ _VECTORS_AT_ONCE = 256
 _log = logging.getLogger(__name__)
 
 
+def is_cache(workspace: Workspace) -> bool:
+    """Whether workflow runs made this home. Nothing is dropped from one that someone has filled for other work."""
+    store = workspace.store
+    noted = store.facts("workflow", bool)
+    if (is_ours := noted.get("made the home")) is None:
+        # The first release's runs left only their place in the threads, which a server keeps too.
+        was_read_back = store.facts("version", int).get("caught up") and not store.facts("listening", int).keys()
+        noted.put("made the home", is_ours := bool(was_read_back) or not store.repo_names())
+    return is_ours
+
+
 def listed_repos(workspace: Workspace, repo: str) -> list[str]:
     """This one, and the others that are public now. Anyone who can open a pull request can read the cache."""
     return [repo, *(name for name in modes(workspace) if name != repo and _is_public(workspace, name))]
@@ -39,7 +50,10 @@ def _is_public(workspace: Workspace, repo: str) -> bool:
 def keep_only(workspace: Workspace, repos: list[str]) -> list[str]:
     """Returns their present names, which a sync may have changed."""
     kept = list(map(workspace.projects.canonical, repos))
-    for name in workspace.store.repo_names().difference(kept):
+    others = sorted(workspace.store.repo_names().difference(kept))
+    if not is_cache(workspace):
+        return kept + others
+    for name in others:
         workspace.store.forget(name)
     workspace.index.snapshot()
     return kept

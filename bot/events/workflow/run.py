@@ -58,6 +58,11 @@ def run_workflow(workspace: Workspace, repo: str, event: str, payload: Json, min
             "Mode `approve` needs a server to keep the drafts, and a workflow run keeps nothing. "
             "Use `command`, so that seenit speaks only when asked, or run `seenit serve`."
         )
+    if not cache.is_cache(workspace) and ActionLog(workspace.store).counts():
+        raise BadInputError(
+            f"{workspace.settings.home} holds a server's drafts and record, which a workflow run would erase. "
+            "Set SEENIT_HOME to a folder of its own."
+        )
     connect(workspace.settings)
     run = _Run(workspace, repo, RunSummary(event))
     try:
