@@ -13,10 +13,15 @@ shift
 [ $# -gt 0 ] || set -- "$root"
 python=${PYTHON:-python3}
 
-if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-    echo "seenit needs Python 3.11 or later, and $python is not. Name one, as in PYTHON=python3.12." >&2
-    exit 1
-fi
+"$python" -c '
+import platform, sys
+if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+    sys.exit("seenit needs Python 3.11 to 3.14, as its libraries have wheels for no other, and this is %d.%d. "
+             "Name one, as in PYTHON=python3.12." % sys.version_info[:2])
+if (platform.system(), platform.machine()) == ("Darwin", "x86_64"):
+    sys.exit("This Python is built for Intel Macs, for which PyTorch has no wheels. "
+             "On Apple silicon, name an arm64 one in PYTHON. Otherwise, build the Docker image: see docs/deploy.md.")
+'
 [ -x "$venv/bin/pip" ] || "$python" -m venv "$venv"
 
 # Silent unless it fails.

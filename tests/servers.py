@@ -15,7 +15,11 @@ from pathlib import Path
 
 import httpx
 import psycopg
+from dbos import DBOSClient
 
+from bot.events.inbox import Inbox
+from bot.settings import Settings
+from bot.workspace import Workspace
 from tests import needs
 from tests.standin.fixtures import free_port, wait_for_port
 from tests.standin.world import TOKEN
@@ -87,6 +91,12 @@ class Server:
 
         eventually(is_idle, seconds, lambda: self.log[-3000:])
 
+    def run_job(self, name):
+        """One of the worker's scheduled jobs, now and to its end."""
+        inbox = Inbox(Workspace(Settings(home=self.home, database_url=self.env.get("SEENIT_DATABASE_URL") or None)))
+        DBOSClient(system_database_engine=inbox.engine, application_name="seenit").trigger_schedule(name).get_result()
+        self.settle()
+
     def run(self, *arguments, **options):
         """A command in the server's home, with its settings."""
         return subprocess.run([*SEENIT, *arguments], env=self.env, capture_output=True, text=True, **options)
@@ -97,7 +107,7 @@ class Postgres:
 
     def __init__(self):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-        self._programs = Path(debian[-1] if debian else needs.program("initdb")).parent
+        self.programs = Path(debian[-1] if debian else needs.program("initdb")).parent
         self._folder, self._port = tempfile.mkdtemp(prefix="seenit-postgres-"), free_port()
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
@@ -124,7 +134,7 @@ class Postgres:
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):
-        command = [self._programs / program, "-D", f"{self._folder}/data", *arguments]
+        command = [self.programs / program, "-D", f"{self._folder}/data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
 

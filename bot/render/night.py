@@ -13,7 +13,7 @@ from bot.triage.model import Similar
 from index.projects.catalog import Projects
 
 _URGENCY = ("regressed", "new", "fixed", "known")
-_MOST_ROWS, _MOST_SAMPLE_BYTES = 300, 500_000  # GitHub drops a step's summary that is over 1 MiB
+_MOST_ROWS, _MOST_SAMPLE_BYTES = 300, 350_000  # GitHub drops a step's summary that is over 1 MiB
 _MOST_ANNOTATIONS = 10  # GitHub shows no more of one level for a step
 _FIX_NOTES = {True: "this build has it", False: "this build lacks it", None: "whether this build has it is not known"}
 

@@ -163,11 +163,11 @@ def test_a_scheduled_run_deletes_older_caches_and_spares_the_budget(workflow, tr
     github.fail(refusal(403, "Resource not accessible by integration"), method="DELETE")
     workflow.schedule()
     assert "actions: write" in caplog.text
-    for number in range(10, 24):
-        tracker.open(number, f"Question {number}", "How?", repo="acme/runtime")
     github.extras["budget"]["remaining"] = 300
-    workflow.schedule("--also", "acme/runtime")
-    assert not workflow.has_cached("Question 10")
+    for number in range(10, 34):
+        tracker.open(number, f"Question {number}", "How?")
+    workflow.schedule()
+    assert (workflow.has_cached("Question 33"), workflow.has_cached("Question 10")) == (True, False)
     kept = [each["key"] for each in github.extras["caches"].values()]
     assert kept == ["ccache-1", "ccache-2", "seenit-home-2", "seenit-tools-b", "seenit-home-3"]
 

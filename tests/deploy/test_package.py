@@ -64,6 +64,26 @@ def test_the_lock_pins_every_dependency_but_pytorch():
     assert not [line for line in lines if "://" in line or line.startswith(("triton", "nvidia", "cuda"))]
 
 
+@pytest.mark.parametrize(
+    ("pretence", "words"),
+    [
+        ("sys.version_info = (3, 10, 0)", "this is 3.10"),
+        ("sys.version_info = (3, 15, 0)", "this is 3.15"),
+        ("platform.system, platform.machine = lambda: 'Darwin', lambda: 'x86_64'", "Intel Macs"),
+        ("", "reached pip"),
+    ],
+)
+def test_the_installer_refuses_a_python_without_wheels(tmp_path, pretence, words):
+    (tmp_path / "sitecustomize.py").write_text(f"import platform, sys\n{pretence}")
+    (tmp_path / "bin").mkdir()
+    for name in ("bin/pip", "bin/python"):
+        (tmp_path / name).write_text("#!/bin/sh\necho reached pip; exit 1")
+        (tmp_path / name).chmod(0o755)
+    environment = os.environ | {"PYTHON": sys.executable, "PYTHONPATH": str(tmp_path)}
+    ran = subprocess.run([ROOT / "deploy/install.sh", tmp_path], env=environment, capture_output=True, text=True)
+    assert (ran.returncode, words in ran.stderr.splitlines()[-1]) == (1, True)
+
+
 def test_the_wheel_holds_every_file_of_the_packages(unpacked_wheel):
     files = [path for name in PACKAGES for path in (ROOT / name).rglob("*") if path.is_file()]
     names = [path.relative_to(ROOT) for path in files if path.suffix != ".pyc" and not path.name.startswith(".")]

@@ -8,9 +8,10 @@ from math import inf
 from pathlib import Path
 
 from dbos import DBOSClient
-from sqlalchemy import insert
+from sqlalchemy import column, insert, table, update
 
-from bot.events.inbox import Inbox
+from bot.actions.model import DAY
+from bot.events.inbox import Delivery, Inbox
 from bot.settings import Settings
 from bot.workspace import Workspace
 from index.store.tables import deliveries
@@ -26,11 +27,11 @@ def is_dead(pid):
         return True
 
 
-def leave_waiting(inbox, key, event):
+def leave_waiting(inbox, key, event, **fields):
     """As the first release did: in the inbox, and in no queue of today's."""
     row = {"id": key, "event": event.name, "payload": json.dumps(event.payload).encode(), "received_at": time.time()}
     with inbox.engine.begin() as connection:
-        connection.execute(insert(deliveries), row | {"state": "waiting"})
+        connection.execute(insert(deliveries), row | {"state": "waiting"} | fields)
 
 
 def test_a_killed_worker_comes_back_and_dies_with_its_server(serve, tracker):
@@ -54,7 +55,7 @@ def test_a_worker_that_cannot_come_back_stops_the_server(serve):
     assert "The worker could not start" in server.log
 
 
-def test_deliveries_that_an_older_release_left_are_handled(serve, tracker, tmp_path, database_url):
+def test_deliveries_that_were_left_are_handled_and_housekeeping_clears_up(serve, tracker, tmp_path, database_url):
     inbox = Inbox(Workspace(Settings(home=tmp_path / "home", database_url=database_url)))
     for number in (1, 2):
         leave_waiting(inbox, f"old-{number}:0", tracker.open(number))
@@ -63,10 +64,26 @@ def test_deliveries_that_an_older_release_left_are_handled(serve, tracker, tmp_p
     assert len(tracker.said(2)) == 1
 
     leave_waiting(inbox, "late:0", tracker.open(3))  # by an old replica, during a rolling upgrade
+    for days in (2, 4):
+        for state in ("done", "set aside"):
+            old = {"state": state, "received_at": time.time() - days * DAY, "error": "It failed."}
+            leave_waiting(inbox, f"{state} for {days} days:0", tracker.open(9), **old)
     client = DBOSClient(system_database_engine=inbox.engine, application_name="seenit")
-    client.trigger_schedule("housekeeping").get_result()
-    server.settle()
+    aged, crashed = client.list_workflows(name="deliver")
+    statuses = table(
+        "workflow_status",
+        *map(column, ("workflow_uuid", "status", "created_at")),
+        schema=None if "sqlite" in database_url else "dbos",
+    )
+    with inbox.engine.begin() as connection:
+        for run, change in ((aged, {"created_at": 0}), (crashed, {"status": "MAX_RECOVERY_ATTEMPTS_EXCEEDED"})):
+            connection.execute(update(statuses).where(statuses.c.workflow_uuid == run.workflow_id).values(change))
+        connection.execute(update(deliveries).where(deliveries.c.id == "old-2:0").values(state="waiting"))
+    server.run_job("housekeeping")
     assert len(tracker.said(3)) == 1
+    assert [each.id for each in inbox.set_aside()] == ["set aside for 2 days", "old-2"]
+    assert [inbox.accept(Delivery(f"done for {days} days:0", "ping", b"{}")) for days in (2, 4)] == [False, True]
+    assert not client.list_workflows(workflow_ids=[aged.workflow_id, crashed.workflow_id])
     assert server.metric('seenit_errors_total{kind="housekeeping"}') is None
 
 

@@ -44,8 +44,8 @@ class Visitor:
         self._log = ActionLog(workspace.store)
         self._fetched: set[Ref] = set()
 
-    def visit(self, ref: Ref, decide: Callable[[Thread], None] = lambda _: None) -> list[Written]:
-        """Take back what no longer holds. Anything else that is written is what `decide` logs."""
+    def visit(self, ref: Ref, decide: Callable[[Thread], None] | None = None) -> list[Written]:
+        """Take back what no longer holds. Only with `decide` is anything added to the thread."""
         try:
             thread = fetch_thread(self.workspace, ref)
         except GoneError:
@@ -63,11 +63,13 @@ class Visitor:
         self._log.clear()
         for action in posted:
             self._take_up(thread, action, holds=action.slot in holding)
-        decide(thread)
+        if decide:
+            decide(thread)
         while self._fetch_sources(due := self._due_on(ref)):  # or it might quote what has gone since the last sync
             for action in due:
                 retract(self.workspace, action.key, sources_now(self.workspace, action.claims))
-        return self._write(action for action in self._due_on(ref) if self._may_write(thread, action, holding))
+        allowed = (action for action in self._due_on(ref) if decide or action.comment_id)
+        return self._write([action for action in allowed if self._may_write(thread, action, holding)])
 
     def must_go(self, thread: Thread, action: Action) -> bool:
         """As far as the store can tell."""
@@ -120,8 +122,7 @@ class Visitor:
             return False
         return True
 
-    def _write(self, actions: Iterable[Action]) -> list[Written]:
-        wanted = list(actions)
+    def _write(self, wanted: list[Action]) -> list[Written]:
         self._log.clear()
         for action in wanted:
             self._log.add(with_record(action))
