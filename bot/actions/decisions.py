@@ -6,7 +6,7 @@ from bot.actions.log import ActionLog
 from bot.actions.model import Action, Decision, State, version_of
 from bot.workspace import Workspace
 
-Result = Literal["saved", "rejected", "waiting", "posted", "refused", "dropped"]
+Result = Literal["saved", "rejected", "waiting", "posted", "refused", "outdated"]
 
 
 class Outcome(NamedTuple):
@@ -68,14 +68,14 @@ def _short_of_posted(workspace: Workspace, action: Action, decision: Decision) -
     if decision.verdict == "edited":
         if stands and action.state == "draft":
             return "saved", "It is saved, and still a draft."
-        return "dropped", "seenit has since replaced or withdrawn that draft. The wording is kept."
+        return "outdated", "seenit has since replaced or withdrawn that draft. The wording is kept."
     if decision.refusal:
         return "refused", f"That was not posted: {decision.refusal}"
     last_error = f" The last error: {action.error}" if action.error else ""
     if decision.version == action.sent_version:
         return "waiting", f"GitHub has not confirmed it, so seenit will check whether it arrived.{last_error}"
     if not (stands and action.state == "due"):
-        return "dropped", "seenit replaced or withdrew that draft before GitHub had confirmed it."
+        return "outdated", "seenit replaced or withdrew that draft before GitHub had confirmed it."
     if last_error:
         return "waiting", f"It is not posted yet, and seenit will try again.{last_error}"
     if workspace.settings.has_credentials:

@@ -99,11 +99,24 @@ def _subjects(claims: Claims) -> set[object]:
 def _grade(action: Action, thread: Thread, store: Store) -> tuple[Grade, str]:
     if any(correction.kind == "wrong" for correction in thread.corrections):
         return "false_alarm", "someone replied that it was wrong"
-    if outcome := _by_outcome(action.first_claims or Claims(), thread, LinkGraph(store)):
+    claims = action.first_claims or Claims()
+    if _repeats_correction(claims, thread, action.comment_id or ""):
+        return "unknown", "it repeated what a maintainer had said"
+    if outcome := _by_outcome(claims, thread, LinkGraph(store)):
         return outcome
     if action.thumbs_up != action.thumbs_down:
         return ("hit", "thumbs up") if action.thumbs_up > action.thumbs_down else ("false_alarm", "thumbs down")
     return "unknown", "still open" if thread.state == "open" else "closed without a link that bears on it"
+
+
+def _repeats_correction(claims: Claims, thread: Thread, comment_id: str) -> bool:
+    """A draft follows a correction, and earns no credit for that. Comments' ids rise, and times have whole seconds."""
+    earlier = (
+        correction
+        for correction in thread.corrections
+        if (said := correction.comment_id) and (len(said), said) < (len(comment_id), comment_id)
+    )
+    return any((correction.target or correction.owner) in _subjects(claims) for correction in earlier)
 
 
 def _by_outcome(claims: Claims, thread: Thread, graph: LinkGraph) -> tuple[Grade, str] | None:

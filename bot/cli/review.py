@@ -40,8 +40,9 @@ def list_drafts(context: typer.Context, as_json: JsonFlag = False) -> None:
         typer.echo(f"{shown['url']} (version {draft.version}{kind})")
         if shown["outcome"]:
             typer.echo(printable(shown["outcome"]))
-        kept = (f"A maintainer's earlier wording:\n\n{text}" for text in shown["wordings"])
-        typer.echo(printable("\n\n".join(["", draft.body or "", *kept]))[1:] + "\n")
+        typer.echo(f"\n{printable(draft.body or '')}\n")
+        for text in shown["wordings"]:
+            typer.echo(f"A maintainer's wording, kept from an earlier version:\n\n{printable(text)}\n")
     typer.echo("Next: seenit review approve|edit|reject owner/repo#N" if waiting else "No drafts wait.", err=True)
 
 

@@ -56,7 +56,7 @@ def test_a_second_approval_tells_of_the_first_and_takes_no_other_draft(tracker, 
     assert len(review.drafts(bot.workspace)) == 1
 
 
-@pytest.mark.parametrize(("arrives", "result"), [(True, "posted"), (False, "dropped")])
+@pytest.mark.parametrize(("arrives", "result"), [(True, "posted"), (False, "outdated")])
 def test_an_approval_that_is_overtaken_while_github_hangs(tracker, bot, arrives, result):
     tracker.github.fail(None, **POSTING, after=arrives)
     review.approve(bot.workspace, Reading(ISSUE), "ada", "My words.")

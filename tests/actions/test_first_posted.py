@@ -44,6 +44,14 @@ def test_the_follow_up_to_a_correction_leaves_a_false_alarm(tracker, bot, grades
     assert grades() == ["false_alarm"]
 
 
+def test_a_draft_that_was_corrected_before_it_was_posted_is_no_hit(tracker, bot, grades):
+    bot.serve(tracker.say(3, "ada", "/seenit duplicate #2"))
+    review.approve(bot.workspace, DRAFT, "ada")
+    bot.write()
+    assert "compiler#2]" in tracker.said(3)[-1]
+    assert grades() == ["unknown"]
+
+
 @pytest.mark.parametrize(
     ("wording", "original", "grade"),
     [("Thanks, we will look.", 1, "unknown"), ("Thanks, we will look.", 2, "unknown"), ("This is #1.", 1, "hit")],

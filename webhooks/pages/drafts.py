@@ -74,6 +74,7 @@ def _drafts(visit: Visit, start: float, worked_on: Collection[Key], problems: Se
             for action in sorted(shown.values(), key=lambda action: action.created_at)
         ],
         heads=workspace.store.heads([key.thread for key in shown]),
+        count=sum(action.state == "draft" for action in unsettled),
         worked_on=worked_on,
         problems=problems,
         start=start,
