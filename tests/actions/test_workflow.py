@@ -135,7 +135,8 @@ def test_an_installations_token_finds_its_own_comments(workflow, tracker):
 
 def test_labels_and_requests_need_no_log_either(workflow, tracker):
     workflow.options += ["--labels", "--ask"]
-    labelled_history(tracker)
+    for event in labelled_history(tracker):
+        tracker.github.edit(REPO, event.payload["issue"]["number"])  # so that a sync sees it
     opened = slow_report(tracker)
     assert (workflow.run(opened), workflow.run(opened), labels_on(tracker)) == (["posted"], [], (LABEL,))
     workflow.run(tracker.open(11))

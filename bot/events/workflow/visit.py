@@ -116,9 +116,8 @@ class Visitor:
             asked = (comment.created_at for comment in thread.comments if reply_slot(comment) == action.slot)
             deleted_at = last_deletion(connect(self.workspace.settings), thread.ref)
             return deleted_at is None or deleted_at < next(asked, thread.created_at)
-        is_dropped = (
-            action.slot == TRIAGE and TRIAGE in holding and not action.wanted
-        )  # though nothing in it is outdated
+        # Nothing in it is outdated, so the index may only lack the evidence.
+        is_dropped = action.slot == TRIAGE and TRIAGE in holding and not action.wanted
         cited = {ref.repo for ref in action.posted_claims.refs}.intersection(self.repos)
         if is_dropped and cited and is_partial(self.workspace, {*cited, thread.repo}):
             _log.warning("The comment on %s is left as it is, as the index is not complete yet.", thread.ref)
