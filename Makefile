@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 
 # Tests that need PostgreSQL, Node or Chromium skip without them, and the summary says so.
 test: $(VENV)/.installed-dev $(if $(shell command -v npm),tests/node_modules)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

@@ -1,7 +1,9 @@
+import os
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from bot.settings import Settings
@@ -28,12 +30,18 @@ def workspace(tmp_path):
     return Workspace(Settings(home=tmp_path / "home"))
 
 
-def filled_home(home, dumps, threads=()):
-    workspace = Workspace(Settings(home=home))
-    import_files(workspace.store, dumps, lambda _: None)
-    workspace.store.save(threads)
-    workspace.index.fill_vectors()
-    workspace.store.close()
+def filled_home(folders, name, dumps, threads=()):
+    """Made once, also where the tests run in several processes."""
+    own = folders.getbasetemp()
+    home = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name
+    with FileLock(f"{home}.lock"):
+        if not home.exists():
+            workspace = Workspace(Settings(home=own / "filling"))
+            import_files(workspace.store, dumps, lambda _: None)
+            workspace.store.save(threads)
+            workspace.index.fill_vectors()
+            workspace.store.close()
+            workspace.settings.home.rename(home)
     return home
 
 
@@ -41,12 +49,11 @@ def filled_home(home, dumps, threads=()):
 def llvm_home(shared, tmp_path_factory):
     """A home with the seed threads and the LLVM set. Copy it before changing it."""
     dumps = [shared / "data/seeds/threads.jsonl", shared / "data/llvm/threads.jsonl.gz"]
-    return filled_home(tmp_path_factory.mktemp("llvm"), dumps)
+    return filled_home(tmp_path_factory, "llvm-home", dumps)
 
 
 @pytest.fixture(scope="session")
 def made_up_home(tmp_path_factory):
     """The same, with the demo's sample and the made-up bugs."""
-    return filled_home(
-        tmp_path_factory.mktemp("made-up"), [files("bot") / "sample/threads.jsonl"], made_up_bugs.threads()
-    )
+    sample = files("bot") / "sample/threads.jsonl"
+    return filled_home(tmp_path_factory, "made-up-home", [sample], made_up_bugs.threads())
