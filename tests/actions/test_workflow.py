@@ -112,7 +112,7 @@ def test_an_index_that_is_being_rebuilt_withdraws_nothing_right_and_restores_not
     assert ("compiler#1]" in said[0], said[1].startswith(WITHDRAWN)) == (True, True)
     workflow.evict()
     assert workflow.schedule("--minutes", "0") == []
-    assert not workflow.has_cached("Question 10")
+    assert not Workspace(Settings(home=workflow.cache)).store.sync_states.get(REPO).complete
     for number in (40, 41):
         workflow.run(tracker.change("edited", number, body=f"On Linux:\n{crash_log()}"))
     assert ("compiler#1]" in tracker.said(40)[0], tracker.said(41)) == (True, said[1:])
