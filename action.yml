@@ -57,13 +57,13 @@ runs:
 
     - name: Restore the libraries and the model
       id: tools
-      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/seenit-tools
         key: seenit-tools-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ steps.version.outputs.key }}
 
     - name: Restore the index
-      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/seenit-home
         key: seenit-home-${{ github.run_id }}-${{ github.run_attempt }}
@@ -126,14 +126,14 @@ runs:
       if: >-
         !cancelled() && steps.run.outcome != 'skipped' &&
         (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
-      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/seenit-home
         key: seenit-home-${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Save the libraries and the model
       if: steps.tools.outputs.cache-hit != 'true' && (github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
-      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ runner.temp }}/seenit-tools
         key: ${{ steps.tools.outputs.cache-primary-key }}

@@ -134,7 +134,13 @@ class Visitor:
             time.sleep(0.5)
             list(writer.write_due())
         done = filter(None, (self._log.get(action.key) for action in wanted))
-        return [Written(str(each.thread), each.slot, "due" if each.is_due else each.state, each.error) for each in done]
+        return [Written(str(each.thread), each.slot, _state_of(each), each.error) for each in done]
+
+
+def _state_of(action: Action) -> str:
+    if action.is_due:
+        return "due"
+    return "withdrawn" if action.comment_id and action.posted_body is None else action.state
 
 
 def _is_unwanted(thread: Thread, action: Action) -> bool:
