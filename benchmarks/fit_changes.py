@@ -2,8 +2,9 @@
 
     python -m benchmarks.fit_changes CLONE... [--leave-out CASES.jsonl] [--write]
 
-A case is a commit's message without its references, and 200 commits that hold the blamed one at a random place.
-Each clone is scored by a ranker that was fitted on the others.
+A case is a commit's message without its references, and 200 commits that end at random between the blamed one and
+the blaming one. It is asked twice: as it lay, and with the dates shuffled, so that the cause may be anywhere.
+Each of four folds of time is scored by a ranker that was fitted on the others.
 """
 
 import argparse
@@ -26,11 +27,13 @@ from index.ranking.fit import Recipe, fit_ranker
 from index.ranking.model import Ranker
 from index.threads.refs import Ref
 
-WINDOW, LEAST_WORDS = 200, 12
+WINDOW, LEAST_WORDS, FOLDS = 200, 12, 4
+EITHER_WAY = ("lines", "files", "text_length", "text_abandoned")
 REFERENCE = r"(?:\S*/pull/|#)(\d+)|(?:\S*/commit/)?\b([0-9a-f]{7,40})\b"
 BLAME = re.compile(
-    r"(?:(?:introduced|caused|regress\w+|broken?|breakage|fallout)\s+(?:in|by|with|from|after)|reverts)\s+"
-    rf"(?:(?:the|my|PR|commit|change)\s+)*[\[(`]?(?:[\w-]+/[\w-]+(?=#))?(?:{REFERENCE})",
+    r"(?:(?:introduced|caused|regress\w+|broken?|breaks?|breakages?|fallout|bugs?|typos?|mistakes?|fail\w+|missed"
+    r"|overlooked|oversight|errors?|crash\w*)\s+(?:in|by|with|from|after|since|due to)|reverts?)\s+"
+    rf"(?:(?:the|my|this|PR|commit|change)\s+)*[\[(`]?(?:[\w-]+/[\w-]+(?=#))?(?:{REFERENCE})",
     re.IGNORECASE,
 )
 GIVES_IT_AWAY = re.compile(rf"^.*(?:\breverts?\b|\w+-by:).*$|https?://\S+|{REFERENCE}", re.IGNORECASE | re.MULTILINE)
@@ -54,13 +57,20 @@ def mine(git, left_out):
     for culprit, (text, window) in cases.items():
         compared = ChangeComparison(text, read_text(text, "", load_projects()), [changes[at] for at in window])
         blamed = commits[culprit]
-        yield Example("changes", Ref("", blamed.sha), blamed.at, True, np.array(window) == culprit, compared.signals())
+        right, signals = np.array(window) == culprit, compared.signals_as_causes()
+        yield with_shuffled(Example("changes", Ref("", blamed.sha), blamed.at, True, right, signals))
 
 
-def fitted(examples, answered_share=0.5, further_confidence=()):
-    order = {name: 0 if name in ("lines", "files") else 1 for name in examples[0].signals if name != "group"}
-    # Few commit messages hold a trace, so the fit starts from what a failing function ought to be worth.
-    start = Ranker({"failing_function": 2.0}, {}, 0, 0, 0)
+def with_shuffled(example):
+    recency = np.random.default_rng(int(example.at.timestamp())).permutation(example.signals["recency"])
+    return example, example._replace(signals=example.signals | {"recency": recency})
+
+
+def fitted(pairs, answered_share=0.5, further_confidence=()):
+    examples = [example for pair in pairs for example in pair]
+    order = {name: 0 if name in EITHER_WAY else 1 for name in examples[0].signals if name != "group"}
+    # Few cases hold a trace, and none an abandoned change, so the fit starts from what those ought to be worth.
+    start = Ranker({"failing_function": 2.0, "text_abandoned": -2.0}, {}, 0, 0, 0)
     return fit_ranker(
         Recipe(answered_share, 0.8, 0.2, order, dict.fromkeys(("share", "margin", *further_confidence), 1)),
         examples,
@@ -72,16 +82,24 @@ def ship(question, ranker):
     SHIPPED.write_bytes(msgspec.json.encode(json.loads(SHIPPED.read_text()) | {question: ranker}) + b"\n")
 
 
-def score(by_clone):
-    ranks, firsts = [], []
-    for clone, own in by_clone.items():
-        ranker = fitted([each for other, theirs in by_clone.items() if other != clone for each in theirs])
-        for example in own:
-            chances = ranker.probabilities(example.signals)
-            ranks.append((chances > chances[example.right]).sum())
-            firsts.append(chances.max())
-    tops = {f"top{most}": round(float(np.mean(np.array(ranks) < most)), 3) for most in (1, 3, 10)}
-    return {"cases": len(ranks), **tops, "mean_first_score": round(float(np.mean(firsts)), 3)}
+def folds(pairs):
+    """The pairs of each stretch of time, and all the others."""
+    pairs, size = sorted(pairs, key=lambda pair: pair[0].at), -(-len(pairs) // FOLDS)
+    for start in range(0, len(pairs), size):
+        yield pairs[start : start + size], pairs[:start] + pairs[start + size :]
+
+
+def rank_of(example, chances):
+    return (chances > chances[example.right].max()).sum() if example.right.any() else len(chances)
+
+
+def score(pairs):
+    ranks = []
+    for own, others in folds(pairs):
+        ranker = fitted(others)
+        ranks += [[rank_of(each, ranker.probabilities(each.signals)) for each in pair] for pair in own]
+    tops = {f"top{most}": np.mean(np.array(ranks) < most, axis=0).round(3).tolist() for most in (1, 3, 10)}
+    return {"cases": len(ranks), "ranges": ["as they lay", "shuffled"], **tops}
 
 
 def main():
@@ -92,10 +110,10 @@ def main():
     options = parser.parse_args()
     lines = options.leave_out.read_text().splitlines() if options.leave_out else []
     left_out = {url.rpartition("/")[2] for line in lines for url in json.loads(line)["expect"]}
-    by_clone = {clone: list(mine(Repository(clone), left_out)) for clone in options.clones}
-    print(json.dumps(score(by_clone)))
+    pairs = [pair for clone in options.clones for pair in mine(Repository(clone), left_out)]
+    print(json.dumps(score(pairs)))
     if options.write:
-        ship("suspects", fitted([each for own in by_clone.values() for each in own]))
+        ship("suspects", fitted(pairs))
 
 
 if __name__ == "__main__":

@@ -6,12 +6,13 @@ Each report is asked twice, with its fix and without. `--write` replaces the shi
 import json
 
 import numpy as np
+from msgspec.structs import replace
 
-from benchmarks.fit_changes import fitted, ship
+from benchmarks.fit_changes import fitted, folds, rank_of, ship
 from benchmarks.tracker_sets import command_line
 from bot.replay.examples import About
 from bot.triage.case import Case
-from bot.triage.diffs import compare_diffs
+from bot.triage.diffs import compare_diffs, with_alike_tests
 from bot.triage.report import read_report
 from index.ranking.example import Example
 from index.ranking.fit import recipe_of
@@ -19,30 +20,31 @@ from index.ranking.fixes import fix_signals
 from index.threads.github_json import ref_of
 from index.threads.json_stream import read_records
 
-FOLDS = 4
+LIKELY_AT = 0.5  # for a report without a date, which someone has asked about
 
 
 def asked_twice(workspace, record):
     case, answers = Case(workspace, read_report(record)), set(map(ref_of, record["expect"]))
-    about, whole = About(min(answers), workspace.store.get(min(answers)).created_at, answers), case.finder.pool("pull")
+    about = About(min(answers), workspace.store.get(min(answers)).created_at, answers)
+    whole = with_alike_tests(case, case.finder.pool("pull"))
     for pool, has_answer in ((whole, True), (whole.only(~about.right(whole)), False)):
         diffs = compare_diffs(case, pool)
-        signals = diffs.signals(workspace.weights.rankers["undated_fixes"].probabilities(fix_signals(pool)))
+        signals = diffs.signals(fix_signals(pool))
         yield Example("fixes", about.ref, about.at, has_answer, about.right(pool)[diffs.places], signals)
 
 
 def fit(pairs):
-    examples = [example for pair in pairs for example in pair]
-    return fitted(examples, recipe_of("fixes").answered_share, ("text", "test_likeness", "functions_names"))
+    ranker = fitted(pairs, recipe_of("fixes").answered_share, ("test_likeness", "functions_names"))
+    return replace(ranker, likely_at=LIKELY_AT)
 
 
 def score(pairs):
-    rows, size = [], -(-len(pairs) // FOLDS)
-    for start in range(0, len(pairs), size):
-        ranker = fit(pairs[:start] + pairs[start + size :])
-        for answered, unanswered in pairs[start : start + size]:
+    rows = []
+    for own, others in folds(pairs):
+        ranker = fit(others)
+        for answered, unanswered in own:
             chances = ranker.probabilities(answered.signals)
-            rank = (chances > chances[answered.right].max()).sum() if answered.right.any() else len(chances)
+            rank = rank_of(answered, chances)
             is_likely = chances.max() >= ranker.likely_at
             alarm = ranker.probabilities(unanswered.signals).max() >= ranker.likely_at
             rows.append((rank < 1, rank < 3, is_likely and rank < 1, is_likely and rank > 0, alarm))
@@ -54,7 +56,7 @@ def main():
     sets, options = command_line(__doc__, "--write")
     workspace = sets.home("llvm-fixes")
     records = (record for _, record in read_records(sets.data / "llvm-fixes/reports.jsonl"))
-    pairs = sorted((list(asked_twice(workspace, record)) for record in records), key=lambda pair: pair[0].at)
+    pairs = [list(asked_twice(workspace, record)) for record in records]
     print(json.dumps(score(pairs)))
     if options.write:
         ship("fixes", fit(pairs))

@@ -63,7 +63,7 @@ def rank_suspects(
 ) -> Suspects:
     """`later_than` gives the commits, oldest first, that may speak of some changes. They do not move a score."""
     compared = ChangeComparison(text, read_text(text, "", projects), changes)
-    chances = change_ranker("suspects").probabilities(compared.signals())
+    chances = change_ranker("suspects").probabilities(compared.signals_as_causes())
     best = np.argsort(-chances, kind="stable")[:MOST_SUSPECTS].tolist()
     later = later_than([changes[at] for at in best])
     suspects = []

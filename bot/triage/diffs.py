@@ -1,30 +1,49 @@
 """Judge the candidate fixes again by their diffs, where those are stored."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bot.text import quoted
 from bot.triage.case import Case
+from bot.workspace import Workspace
+from index.history.digests import runs_of
 from index.history.model import Change
+from index.logs.read import read_text
+from index.profile.terms import sampled, unpacked
 from index.ranking.changes import ChangeComparison, change_ranker
+from index.ranking.model import Ranker
 from index.ranking.overlap import Column
 from index.ranking.signals import Signals
-from index.search.candidates import Pool
+from index.search.candidates import Mask, Pool
 from index.threads.diff_digest import DiffDigest
+from index.threads.model import Thread
 
 _FEWEST = 3  # each is judged against the others
 _ALIKE_TEST = 0.2
+_MOST_TESTED = 4
 
 
 class Diffs(NamedTuple):
     places: list[int]  # in the pool
     compared: ChangeComparison
 
-    def signals(self, by_text: Column) -> Signals:
-        """`by_text` has the probabilities that the pool's texts give, without their dates."""
-        chances = np.clip(by_text[self.places], 1e-12, 1 - 1e-12)
-        return self.compared.signals() | {"text": np.log(chances / (1 - chances))}
+    def signals(self, of_text: Signals) -> Signals:
+        """Those of the diffs, beside those that the pool's texts give."""
+        kept = {f"text_{name}": values[self.places] for name, values in of_text.items() if name != "group"}
+        return self.compared.signals() | kept
+
+    def judge_again(
+        self, case: Case, pool: Pool, signals: Signals, ranker: Ranker, scores: Column
+    ) -> tuple[Ranker, Column]:
+        """Whose cuts apply, and every candidate's probability. Diffs know no dates, so with a date they only add."""
+        by_diff = scores.copy()
+        by_diff[self.places] = change_ranker("fixes").probabilities(self.signals(signals))
+        if case.profile.created_at is None:
+            is_judged = int(by_diff.argmax()) in self.places
+            return change_ranker("fixes") if is_judged else ranker, by_diff
+        return ranker, np.where(_may_be_new(case, pool), np.maximum(scores, by_diff), scores)
 
     def clues(self, at: int) -> list[str]:
         if at not in self.places:
@@ -38,9 +57,25 @@ class Diffs(NamedTuple):
         ]
 
 
+def with_alike_tests(case: Case, pool: Pool) -> Pool:
+    """A fix's words are often not the report's, while its test is the reproducer."""
+    if runs := sampled(runs_of(case.reading.code)):
+        case.finder.add_by_tests(unpacked(runs))
+        return case.finder.pool("pull")
+    return pool
+
+
+def most_tested(workspace: Workspace, pull: Thread, issues: Sequence[Thread]) -> list[Thread]:
+    """The few issues that have the most in common with the tests that the pull request adds."""
+    stored = workspace.store.get(pull.ref) or pull
+    tests = unpacked(stored.merged_tests or (stored.diff.tests if stored.diff else b""))
+    shared = [np.isin(unpacked(runs_of(read_text(issue.body).code)), tests).sum() for issue in issues if tests.size]
+    return [issues[at] for at in np.argsort(shared)[::-1][:_MOST_TESTED] if shared[at]]
+
+
 def compare_diffs(case: Case, pool: Pool) -> Diffs | None:
     wanted = {pull.ref: at for at, pull in enumerate(pool.candidates) if pull.has_patch or pull.repo in case.histories}
-    if len(wanted) < _FEWEST:
+    if len(wanted) < _FEWEST or not _may_be_new(case, pool)[list(wanted.values())].any():
         return None
     heads = case.links.heads(wanted)
     merged: dict[str, DiffDigest] = {}
@@ -62,13 +97,7 @@ def compare_diffs(case: Case, pool: Pool) -> Diffs | None:
     )
 
 
-def with_diffs(case: Case, pool: Pool, signals: Signals, scores: Column, diffs: Diffs) -> Column:
-    """The probabilities of all candidates. The ranker of diffs knows no dates, so with a date it only adds."""
-    by_diff = scores.copy()
-    by_text = case.workspace.weights.rankers["undated_fixes"].probabilities(signals)
-    by_diff[diffs.places] = change_ranker("fixes").probabilities(diffs.signals(by_text))
-    if (filed_at := case.profile.created_at) is None:
-        return by_diff
-    # An old change to the same code is seldom the fix for a new report.
-    is_later = np.array([pull.closed_at is None or pull.closed_at > filed_at for pull in pool.candidates])
-    return np.where(is_later, np.maximum(scores, by_diff), scores)
+def _may_be_new(case: Case, pool: Pool) -> Mask:
+    """An old change to the same code is seldom the fix for a new report."""
+    filed_at = case.profile.created_at or 0
+    return np.array([pull.closed_at is None or pull.closed_at > filed_at for pull in pool.candidates])

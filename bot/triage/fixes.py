@@ -69,15 +69,19 @@ def _placed_against_build(case: Case, fixes: list[Fix]) -> list[Fix]:
 
 def issues_fixed_by(workspace: Workspace, pull: Thread, hidden: frozenset[str] = frozenset()) -> list[Fix]:
     """The open issues that a pull request may fix. Each `Fix` is that pull request, with the issue as its `via`."""
+    from bot.triage.diffs import most_tested
+
     case = Case(workspace, report_of(pull), hidden, ["issue"])
     pool = case.finder.pool("issue")
     nearest = (pool.candidates[at] for at in np.argsort(-meaning_signals(pool)["local_meaning"]))
     linked = [link.ref for link in case.links.links(pull.ref, "guessed")]
     tried = list(dict.fromkeys([*linked, *(issue.ref for issue in nearest if issue.state == "open")]))
     issues = [issue for issue in workspace.store.get_many(tried) if issue.state == "open" and not issue.is_pull]
+    issues.sort(key=lambda issue: tried.index(issue.ref))
+    tested = most_tested(workspace, pull, issues[_MOST_ISSUES_TRIED:])
     found = [
         replace(fix, via=issue.url)
-        for issue in sorted(issues, key=lambda issue: tried.index(issue.ref))[:_MOST_ISSUES_TRIED]
+        for issue in (*issues[:_MOST_ISSUES_TRIED], *tested)
         for fix in find_fixes(Case(workspace, replace(report_of(issue), repo=pull.repo), hidden, ["pull"]), ())
         if fix.ref == pull.ref and fix.role != "culprit"
     ]

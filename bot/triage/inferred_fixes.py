@@ -24,15 +24,16 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
     pool = case.finder.pool("pull")
     if not pool.candidates:
         return
-    ranker = case.workspace.weights.for_fixes(case.profile)
+    ranker, diffs = case.workspace.weights.for_fixes(case.profile), None
+    if case.histories or any(pull.has_patch for pull in pool.candidates):
+        from bot.triage.diffs import compare_diffs, with_alike_tests
+
+        pool = with_alike_tests(case, pool)
+        diffs = compare_diffs(case, pool)
     signals = fix_signals(pool)
     scores = ranker.probabilities(signals)
-    diffs = None
-    if case.histories or any(pull.has_patch for pull in pool.candidates):
-        from bot.triage.diffs import compare_diffs, with_diffs
-
-        if diffs := compare_diffs(case, pool):
-            scores = with_diffs(case, pool, signals, scores, diffs)
+    if diffs:
+        ranker, scores = diffs.judge_again(case, pool, signals, ranker, scores)
     symbols = _missing_symbols(case, pool)
     by_score = np.argsort(-scores, kind="stable").tolist()
     best = list(dict.fromkeys([*by_score[:MOST_RESULTS], *symbols]))

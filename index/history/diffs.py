@@ -9,7 +9,7 @@ from typing import NamedTuple
 from index.batches import batches
 from index.errors import BadInputError
 from index.history.git import Repository, decoded
-from index.history.rules import SKIPPED
+from index.history.rules import skipped_by
 
 SUBMODULE = "160000"
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-abbrev")
@@ -52,12 +52,12 @@ class FileDiff(NamedTuple):
         return decoded(b"".join(line for hunk in self.hunks for line in hunk.added))
 
 
-def changed_entries(git: Repository, steps: Sequence[Step], pathspecs: Sequence[str] = ()) -> dict[str, list[Entry]]:
+def changed_entries(git: Repository, steps: Sequence[Step]) -> dict[str, list[Entry]]:
     """By commit. It reads no file's content."""
     entries: dict[str, list[Entry]] = {}
     own: list[Entry] = []
     # All at once, as a git that is stopped leaves half a line.
-    for line in list(_diff_lines(git, steps, "--raw", "--ignore-submodules=none", "--", *pathspecs)):
+    for line in list(_diff_lines(git, steps, "--raw", "--ignore-submodules=none")):
         if line.startswith(b":"):
             facts, _, path = decoded(line[:-1]).partition("\t")
             _, mode, old, new, _ = facts.split()
@@ -69,10 +69,12 @@ def changed_entries(git: Repository, steps: Sequence[Step], pathspecs: Sequence[
 
 def readable_files(git: Repository, steps: Sequence[Step]) -> list[str]:
     """Pathspecs without what is vendored or generated, nor the files that are ever huge or missing from the clone."""
-    wanted = [f":(exclude,glob){glob}" for glob in SKIPPED]
+    globs: set[str | None] = set()  # only those that are needed, as each slows git down
     left_out: set[str] = set()
     for batch in batches(steps, 1000):
-        entries = [entry for own in changed_entries(git, batch, wanted).values() for entry in own]
+        entries = [entry for own in changed_entries(git, batch).values() for entry in own]
+        globs.update(skipped_by(entry.path) for entry in entries)
+        entries = [entry for entry in entries if not skipped_by(entry.path)]
         blobs = {blob for each in entries if each.mode != SUBMODULE for blob in (each.old, each.new) if blob.strip("0")}
         sizes = map(
             str.split, git.text("cat-file", "--batch-check=%(objectname) %(objectsize)", given=blobs).splitlines()
@@ -81,7 +83,7 @@ def readable_files(git: Repository, steps: Sequence[Step]) -> list[str]:
         left_out.update(entry.path for entry in entries if entry.old in unread or entry.new in unread)
         if len(left_out) > _MOST_LEFT_OUT:
             raise BadInputError(f"{git.path} lacks the content of its files. Clone it without --filter.")
-    return [*wanted, *(f":(exclude,literal){path}" for path in left_out)]
+    return [*(f":(exclude,glob){glob}" for glob in globs if glob), *(f":(exclude,literal){path}" for path in left_out)]
 
 
 def diffs_by_commit(git: Repository, steps: Sequence[Step], pathspecs: Sequence[str]) -> Iterator[Iterator[FileDiff]]:

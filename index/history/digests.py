@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from index.history.diffs import FileDiff, parse_diffs
 from index.history.messages import cue
-from index.history.rules import is_skipped
+from index.history.rules import skipped_by
 from index.profile.terms import hashed, packed, runs, token_terms
 from index.threads.diff_digest import DiffDigest, Terms
 
@@ -14,8 +14,10 @@ _NAME = re.compile(r"[A-Za-z_]\w{2,80}", re.ASCII)
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _MOST_CHARS, _MOST_FILE_CHARS = 100_000, 20_000
 _MOST_TERMS = 2000
-_TOKEN = re.compile(r"[%@]?[\w.]+")
+_COMMENT = re.compile(r"(?<!\S)(?:;|//).*")  # in a test, mostly what FileCheck expects
+_TOKEN = re.compile(r"(%|@(?!llvm\.))[\w.]+|([\w.]+)")  # of a value's or function's name, only the sigil
 _MOST_TEST_CHARS = 6000
+_RUN = 6
 
 
 def names_of(text: str) -> list[str]:
@@ -29,8 +31,9 @@ def terms_of(text: str) -> Terms:
 
 
 def runs_of(code: str) -> bytes:
-    """A test that was made from a reproducer keeps stretches of it word for word."""
-    return packed(runs(list(map(hashed, _TOKEN.findall(code, 0, _MOST_TEST_CHARS))), 3), _MOST_TERMS)
+    """A test that was made from a reproducer keeps stretches of it, though its values are often renamed."""
+    tokens = _TOKEN.findall(_without_comments(code), 0, _MOST_TEST_CHARS)
+    return packed(runs([hashed(sigil or word) for sigil, word in tokens], _RUN), _MOST_TERMS)
 
 
 class Digester:
@@ -48,7 +51,7 @@ class Digester:
         self._lines += sum(len(hunk.added) + len(hunk.removed) for hunk in diff.hunks)
         added = diff.added
         if len(self._tests) < _MOST_TEST_CHARS and cue("test_file").search(diff.path):
-            self._tests += added[:_MOST_TEST_CHARS]
+            self._tests += _without_comments(added)
         for at, text in enumerate((added, diff.removed, " ".join(hunk.function for hunk in diff.hunks))):
             if len(self._texts[at]) < _MOST_CHARS:
                 self._texts[at] += f" {text[:_MOST_FILE_CHARS]}"
@@ -66,8 +69,12 @@ def digest_of(diffs: Iterable[FileDiff]) -> DiffDigest:
 
 
 def digest_of_patches(patches: Mapping[str, str]) -> DiffDigest:
-    lines = {path: patch.encode().splitlines(keepends=True) for path, patch in patches.items() if not is_skipped(path)}
+    lines = {path: patch.encode().splitlines(keepends=True) for path, patch in patches.items() if not skipped_by(path)}
     return digest_of(diff for path, own in lines.items() for diff in parse_diffs(own, path))
+
+
+def _without_comments(code: str) -> str:
+    return _COMMENT.sub("", code[:_MOST_FILE_CHARS])
 
 
 @lru_cache(maxsize=1 << 16)

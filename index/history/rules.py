@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -20,12 +21,13 @@ class _Rules(Struct):
 
 
 _RULES = read_toml(Path(__file__).with_suffix(".toml"), _Rules)
-SKIPPED = _RULES.skipped
 _NAMES = {suffix: re.compile(each.names, re.ASCII) for each in _RULES.languages for suffix in each.suffixes}
 
 
-def is_skipped(path: str) -> bool:
-    return any(fnmatchcase(f"/{path}", glob) for glob in SKIPPED)
+@lru_cache(maxsize=1 << 14)
+def skipped_by(path: str) -> str | None:
+    """The glob by which the file is vendored or generated, if it is."""
+    return next((glob for glob in _RULES.skipped if fnmatchcase(f"/{path}", glob)), None)
 
 
 def names_in(path: str, text: str) -> list[str]:

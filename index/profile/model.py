@@ -60,6 +60,7 @@ class Profile(Struct, frozen=True, array_like=True, kw_only=True):
     text: Text
     views: tuple[str, ...]  # what is embedded, as named in VIEWS
     has_patch: bool = False
+    tests: bytes = b""  # a sample of the runs in the tests that it adds
 
     @property
     def ref(self) -> Ref:

@@ -13,7 +13,15 @@ from index.logs.names import caller_key
 from index.logs.read import read_text
 from index.logs.trigger import options_in
 from index.profile.model import Profile, Text
-from index.profile.terms import packed, phrase_terms, signature_term, signature_terms, trigger_terms, word_terms
+from index.profile.terms import (
+    packed,
+    phrase_terms,
+    sampled,
+    signature_term,
+    signature_terms,
+    trigger_terms,
+    word_terms,
+)
 from index.threads.authors import human_comments
 from index.threads.model import Thread
 
@@ -44,6 +52,7 @@ def profile_of(thread: Thread) -> Profile:
         state=thread.state,
         state_reason=thread.state_reason,
         has_patch=thread.diff is not None,
+        tests=thread.merged_tests or (sampled(thread.diff.tests) if thread.diff else b""),
         is_draft=thread.is_draft,
         created_at=thread.created_at.timestamp(),
         closed_at=closed_at.timestamp() if closed_at else None,

@@ -17,6 +17,7 @@ Terms = NDArray[np.uint32]
 
 MAX_CHARS = 20_000
 _MAX_TOKEN = 120
+_MOST_SAMPLED = 200
 _TOKEN = re.compile(r"\w+(?:(?:::|[./-])\w+)*")
 _NAME = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\x00-\x7f]{1,2}")
@@ -92,6 +93,12 @@ def packed(terms: Iterable[int], most: int) -> bytes:
 
 def unpacked(terms: bytes) -> Terms:
     return np.frombuffer(terms, "<u4")
+
+
+def sampled(terms: bytes) -> bytes:
+    """A quarter of them, picked by value, so that two texts keep the same ones of those that they share."""
+    every = unpacked(terms)
+    return bytes(every[every >> 30 == 0][:_MOST_SAMPLED])
 
 
 def among(terms: Terms, few: Sequence[int] | Terms) -> NDArray[np.bool_]:

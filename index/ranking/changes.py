@@ -21,6 +21,7 @@ from index.profile.terms import hashed, is_identifier, unpacked
 from index.ranking.model import Ranker
 from index.ranking.overlap import Column
 from index.ranking.signals import Signals, column
+from index.search.candidates import DAY
 from index.threads.diff_digest import Terms
 
 SHIPPED = Path(__file__).with_name("changes.json")
@@ -84,6 +85,12 @@ class ChangeComparison:
         for signal, counts in self._counts.items():  # each name has one vote, which those that have it share
             signals[signal] = np.log1p(column(sum(1 / counts[name] for name in own) for own in self._shared[signal]))
         return signals
+
+    def signals_as_causes(self) -> Signals:
+        """As often as not, a range ends where the failure was noticed, which is soon after its cause."""
+        times = column(change.at.timestamp() for change in self._changes)
+        soon = 1 / (1 + (times.max() - times) / DAY) ** 2
+        return self.signals() | {"recency": np.log(1 / len(times) + soon / soon.sum())}
 
     def shared_with(self, at: int) -> Iterator[Shared]:
         for signal, counts in self._counts.items():

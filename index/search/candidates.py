@@ -107,6 +107,13 @@ class Finder:
             self._index.embedder.description.unrelated_cosine,
         )
 
+    def add_by_tests(self, runs: Terms) -> None:
+        """Put the changes whose tests have the most of these runs into the pool, whatever their words."""
+        words = self._snapshot.words
+        hits = words.search("tests", _affordable(runs, words.counts("tests", runs)), self._members["pull"], 50)
+        for tier in self._tiers["pull"]:
+            self._found["pull"].update(islice((hit for hit, _ in hits if tier.members[hit]), tier.places // 4))
+
     def first_showed_build(self) -> float | None:
         """When the first stored issue was filed that ran the report's release or commit."""
         terms = np.array(build_terms(self._report.build, self._report.repo), np.uint32)

@@ -15,7 +15,7 @@ from index.profile.model import Profile
 from index.profile.terms import Terms, build_terms, packed
 
 # Kinds get fields of their own, not a filter: tantivy skips whole blocks only in a plain union of terms.
-FIELDS = ("issue", "pull", "talk", "signature")
+FIELDS = ("issue", "pull", "talk", "signature", "tests")
 # How often words occur in trackers at large. In a store of ten threads, "should" would otherwise look like a rare word.
 COMMON_WORDS = Path(__file__).with_name("common_words.json")
 _IMAGINED_THREADS = 300
@@ -38,7 +38,11 @@ def entries_of(profile: Profile | None) -> tuple[Entry, Entry]:
     text = profile.text
     opening = text.title * 2 + text.prose + text.code + text.failure + text.setting + text.paths
     log = b"" if profile.is_pull else text.log + packed(build_terms(profile.build, profile.repo), 2)
-    return {"pull" if profile.is_pull else "issue": opening}, {"talk": text.talk, "signature": log}
+    return {"pull" if profile.is_pull else "issue": opening}, {
+        "talk": text.talk,
+        "signature": log,
+        "tests": profile.tests,
+    }
 
 
 def _schema() -> Schema:

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from index.batches import batches
 from index.errors import BadInputError, SeenitError
 from index.history.git import Repository
-from index.history.model import RepoHistory, version_of
+from index.history.model import Change, RepoHistory, version_of
 from index.history.names import Vocabulary
 from index.history.pins import PinReader
 from index.history.read import read_changes
 from index.history.releases import read_releases
+from index.profile.terms import sampled
 from index.store.store import Store
+from index.threads.model import Thread
 from index.threads.refs import Ref
 
 DEFAULT_DEPTH = 50_000
@@ -56,7 +59,7 @@ def import_history(
         counted = history.vocabularies.get(repo)
         vocabulary = Vocabulary(counted[1] if counted and counted[0] == last else None)
         for changes in read_changes(git, PinReader(git, repo, store.projects), vocabulary, line[done:], after):
-            store.save(change.as_thread(repo) for change in changes if change.is_thread)
+            store.save(_with_tests(change, repo) for change in changes if change.is_thread)
             if not history.append(repo, last, changes):
                 raise SeenitError(f"Another import of {repo} is running. Let it finish, then import again.")
             last = changes[-1].sha
@@ -65,6 +68,10 @@ def import_history(
         history.vocabularies.put(repo, (line[-1], vocabulary.packed()))
     summary.releases = _update_releases(store, git, repo, line)
     return summary
+
+
+def _with_tests(change: Change, repo: str) -> Thread:
+    return replace(change.as_thread(repo), merged_tests=sampled(change.diff.tests))
 
 
 def _rewind(store: Store, git: Repository, repo: str, position: int, tip: str) -> int:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from index.threads.model import Comment, Thread
 
 # Once known, never empty again.
-_LASTING = ("updated_at", "merged_at", "merge_commit", "base_branch", "files", "diff", "diff_at")
+_LASTING = ("updated_at", "merged_at", "merge_commit", "base_branch", "files", "diff", "diff_at", "merged_tests")
 _OF_CLOSING = ("closed_at", "state_reason")
 
 

@@ -67,6 +67,7 @@ class Thread(Struct, frozen=True, omit_defaults=True, kw_only=True):
     patches: dict[str, str] = {}  # by path, as they arrive. The store keeps only their digest.
     diff: DiffDigest | None = None
     diff_at: datetime | None = None  # its `updated_at` when GitHub was last asked for the patches
+    merged_tests: bytes = b""  # from its commit, whose whole digest is in the history: a sample of `diff.tests`
     comments: tuple[Comment, ...] = ()  # oldest first
     deleted_comments: tuple[str, ...] = ()  # ids, so that a late delivery cannot bring one back
     attachments: dict[str, str] = {}  # text of the logs attached to it, by URL

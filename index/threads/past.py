@@ -19,7 +19,9 @@ def thread_before(thread: Thread, moment: datetime) -> Thread:
     )
     if _before(thread.merged_at or thread.closed_at, moment):
         return past
-    return replace(past, state="open", state_reason=None, closed_at=None, merged_at=None, merge_commit=None)
+    return replace(
+        past, state="open", state_reason=None, closed_at=None, merged_at=None, merge_commit=None, merged_tests=b""
+    )
 
 
 def change_times(thread: Thread) -> list[datetime]:

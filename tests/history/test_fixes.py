@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.drafting import preview
+from bot.triage.fixes import issues_fixed_by
 from bot.triage.report import Report
 from index.history.diffs import parse_diffs
 from index.store.importing import import_files
 from index.threads.refs import thread_ref
-from tests.builders import REPO, crash_log, day, pull
+from tests.builders import REPO, crash_log, day, issue, pull
 
 REPRODUCER = """define i32 @halve(i32 %bound, ptr %tile) {
   %rest = urem i32 %bound, 7
@@ -82,6 +83,19 @@ def test_a_change_that_adds_the_reproducer_as_a_test_is_the_fix(fill, workspace,
         assert (first.ref.id, first.verdict, second.verdict) == (fix, "likely", "weak")
         assert "a test like the reproducer" in first.evidence
     assert ask(day(100)).comment is None  # it was merged long before this report
+
+
+def test_a_renamed_test_finds_a_fix_and_its_issue_among_many_with_closer_words(workspace):
+    renamed = "; CHECK: urem\n" + REPRODUCER.replace("%rest", "%r").replace("%bound", "%n").replace("halve", "f")
+    patches = {number: {f"test/{number}.ll": as_patch(CHANGES[1]["test/case1.ll"])} for number in range(1, 50)}
+    others = [pull(at, "It aborts in splitTile", crash_log(), patches=own) for at, own in patches.items()]
+    fix = pull(50, "Mind the remainder", patches={"test/new.ll": as_patch(renamed)})
+    alike = [issue(number, "Mind the remainder") for number in range(60, 70)]
+    workspace.store.save([*others, fix, *alike, issue(0, "Wrong code", f"```llvm\n{REPRODUCER}```")])
+    workspace.index.fill_vectors()
+    fixes = preview(workspace, Report(repo=REPO, title="It aborts", body=REPORT)).fixes
+    assert any(each.ref == fix.ref and "a test like the reproducer" in each.evidence for each in fixes)
+    assert issue(0).url in [each.via for each in issues_fixed_by(workspace, fix)]
 
 
 @given(st.lists(st.text(st.characters(exclude_characters="\n", exclude_categories=["Cs"]))))

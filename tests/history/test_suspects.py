@@ -1,5 +1,7 @@
 import pytest
 
+from bot.suspects.clone import suspects_in_clone
+from index.history.git import Repository
 from tests.builders import REPO, crash_log, day
 from tests.history.clones import LLVM
 from tests.standin.routes.comments import grant
@@ -74,3 +76,10 @@ def test_on_a_bump_it_takes_the_range_from_the_pin(ask, tracker, bot, clone):
     assert "among 10 commits" in reply and "llvm#111]" in reply.splitlines()[1]
     bot.workspace.store.update_repo(LLVM, private=True)
     assert "llvm#" not in ask(2, f"/seenit suspects\n\n{crash_log()}")
+
+
+def test_with_nothing_else_to_go_by_the_last_days_come_first(clone):
+    git = clone(REPO)
+    shas = [git.add(when, "Change the notes") for when in (0, 10, 20, 30)]
+    found = suspects_in_clone("It hangs.", Repository(git.folder), f"{shas[0]}..{shas[-1]}", REPO, git.store.projects)
+    assert [each.commit for each in found.suspects] == shas[:0:-1]
