@@ -35,6 +35,15 @@ def fail(message: str, status: int) -> int:
     return status
 
 
+def user_name() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "command line"
+
+
 def how_to_fill(workspace: "Workspace") -> str:
     return (
         f"The store in {workspace.settings.home} is empty. Fill it with `seenit sync OWNER/REPO` or "

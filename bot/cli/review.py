@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.output import JsonFlag, print_json
+from bot.cli.output import JsonFlag, print_json, user_name
 
 if TYPE_CHECKING:
     from bot.actions.model import Action
@@ -54,7 +54,7 @@ def approve(issue: _Issue, version: _Version = None, by: _By = None, as_json: Js
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    action = review.approve(workspace, _reading(workspace, issue, version), by or _user())
+    action = review.approve(workspace, _reading(workspace, issue, version), by or user_name())
     if workspace.settings.has_credentials:
         action = Writer(workspace).write(action) or action
     _report(workspace, action, as_json)
@@ -79,7 +79,7 @@ def edit(
     with open_text(file) as stream:
         text = stream.read(2 * MAX_COMMENT_CHARS)
     workspace = Workspace()
-    _report(workspace, review.edit(workspace, _reading(workspace, issue, version), by or _user(), text), as_json)
+    _report(workspace, review.edit(workspace, _reading(workspace, issue, version), by or user_name(), text), as_json)
 
 
 @review.command(epilog="Example: seenit review reject iree-org/iree#123")
@@ -89,7 +89,7 @@ def reject(issue: _Issue, version: _Version = None, by: _By = None, as_json: Jso
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    _report(workspace, review.reject(workspace, _reading(workspace, issue, version), by or _user()), as_json)
+    _report(workspace, review.reject(workspace, _reading(workspace, issue, version), by or user_name()), as_json)
 
 
 @review.command(epilog="Example: seenit review decisions | head")
@@ -120,15 +120,6 @@ def _reading(workspace: "Workspace", issue: str, version: str | None) -> "Readin
     from bot.lookup.names import named
 
     return Reading(named(workspace, issue), version)
-
-
-def _user() -> str:
-    import getpass
-
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "command line"
 
 
 def _shown(workspace: "Workspace", action: "Action") -> dict[str, Any]:

@@ -1,32 +1,49 @@
-"""A Sweep as Markdown to paste into a tracking issue."""
+"""A Sweep as Markdown to paste into a tracking issue, and its accepted findings as commands."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import get_args
 
 from bot.render.figures import counted, percent, utc_time
 from bot.render.markdown import code, link, sentence
-from bot.sweep.model import SECTIONS, Cited, Finding, Sweep
+from bot.sweep.model import SECTIONS, Cited, Finding, Kind, State, Sweep
+from bot.text import one_line
 
 MOST_ISSUES = 8  # named for one finding
+_TOLD: dict[Kind, str] = {
+    "fixed": "Fixed by {}.",
+    "in_pin": "Fixed upstream by {}, which the pin now has.",
+    "needs_bump": "Fixed upstream by {}, which the pin does not have yet.",
+    "upstream_fix": "Fixed upstream by {}.",
+    "fix_named": "This can be closed once {} is merged.",
+}
 
 
-def sweep_markdown(sweep: Sweep, limit: int) -> str:
+def sweep_markdown(sweep: Sweep, limit: int, state: State = "undecided") -> str:
     """Its links leave no "mentioned this" event on the issues."""
     parts = [f"# Sweep of {code(sweep.repo)}", summary(sweep)]
-    for title, findings, count in sections(sweep, limit):
+    for title, findings, count in sections(sweep, limit, state):
         parts += [f"## {title} ({count})", "\n".join(line for finding in findings for line in _markdown_lines(finding))]
     return "\n\n".join(parts)
 
 
 def summary(sweep: Sweep) -> str:
     found = f"{counted(len(sweep.findings), 'finding')} in {counted(sweep.open_issues, 'open issue')}"
-    return f"{found}, as of {utc_time(sweep.swept_at)}."
+    counts = {"new": sum(finding.is_new for finding in sweep.in_state("undecided"))}
+    counts |= {state: len(sweep.in_state(state)) for state in get_args(State)[1:]}
+    among = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+    return f"{found}{f' ({among})' * bool(among)}, as of {utc_time(sweep.swept_at)}."
 
 
-def sections(sweep: Sweep, limit: int) -> Iterator[tuple[str, list[Finding], str]]:
+def sections(sweep: Sweep, limit: int, state: State) -> Iterator[tuple[str, list[Finding], str]]:
     for kind, title in SECTIONS.items():
-        if findings := sweep.section(kind):
+        if findings := new_first(sweep.section(kind, state)):
             shown = findings[: limit or None]
             yield title, shown, f"the first {len(shown):,} of " * (shown != findings) + f"{len(findings):,}"
+
+
+def new_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: not finding.is_new)
 
 
 def strength(finding: Finding) -> str:
@@ -35,12 +52,48 @@ def strength(finding: Finding) -> str:
     return "" if finding.kind == "elsewhere" else percent(finding.score)
 
 
+def standing(finding: Finding) -> str:
+    if decision := finding.decision:
+        return f"{decision.state} by {one_line(decision.by).replace('`', '')} on {decision.at:%Y-%m-%d}"
+    return "new" * finding.is_new
+
+
+def left_out(finding: Finding) -> str:
+    left = len(finding.issues) - MOST_ISSUES
+    return f"and {left:,} more" if left > 0 else ""
+
+
+def gh_commands(findings: Iterable[Finding]) -> list[str]:
+    """One line each, for a POSIX shell. They close only what is done with, and hold no words of a report."""
+    return [command for finding in findings if finding.state == "accepted" for command in _commands(finding)]
+
+
+def _commands(finding: Finding) -> Iterator[str]:
+    def gh(verb: str, issue: Cited, *options: str) -> str:
+        return shlex.join(["gh", "issue", verb, issue.ref.id, "--repo", issue.ref.repo, *options])
+
+    first, *copies = finding.issues
+    if finding.kind == "duplicates":
+        for copy in copies:
+            yield gh("close", copy, "--reason", "not planned", "--comment", f"Duplicate of #{first.ref.id}")
+    elif finding.fix:
+        ref = finding.fix.ref
+        told = _TOLD[finding.kind].format(ref.url() if ref.kind == "review" else ref)
+        if finding.kind in ("fixed", "in_pin"):
+            yield gh("close", first, "--reason", "completed", "--comment", told)
+        else:
+            yield gh("comment", first, "--body", told)
+    elif finding.kind == "elsewhere":
+        where = f": {one_line(finding.tracker_url, 300)}" if finding.tracker_url else "."
+        yield gh("comment", first, "--body", f"This seems to be a bug in {sentence(one_line(finding.owner))}{where}")
+
+
 def _markdown_lines(finding: Finding) -> Iterator[str]:
     def named(thread: Cited) -> str:
         return f"{link(sentence(str(thread.ref)), thread.url)} {code(thread.title)}".rstrip()
 
-    rank = strength(finding)
-    yield f"- [ ] {f'**{rank}** ' * bool(rank)}{sentence(finding.evidence)}"
+    rank, note = strength(finding), sentence(standing(finding))
+    yield f"- [ ] {f'**{rank}** ' * bool(rank)}{sentence(finding.evidence)}{f' ({note})' * bool(note)}"
     yield from (f"  - {named(issue)}" for issue in finding.issues[:MOST_ISSUES])
     if more := left_out(finding):
         yield f"  - {more}"
@@ -48,8 +101,6 @@ def _markdown_lines(finding: Finding) -> Iterator[str]:
         yield f"  - Fix: {named(finding.fix)}"
     if owner := sentence(finding.owner):
         yield f"  - Owner: {link(owner, finding.tracker_url) if finding.tracker_url else owner}"
-
-
-def left_out(finding: Finding) -> str:
-    left = len(finding.issues) - MOST_ISSUES
-    return f"and {left:,} more" if left > 0 else ""
+    for said in finding.quotations[:MOST_ISSUES]:
+        day = link(f"{said.at:%Y-%m-%d}", said.url)
+        yield f"  - {code(said.by) or 'Someone'} wrote on {day}: {code(said.text, 300)}"

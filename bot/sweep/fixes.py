@@ -1,64 +1,80 @@
 """Whether an open issue seems to be fixed. It is never called so against what its own thread says."""
 
-import re
+from collections.abc import Sequence
 from datetime import datetime
 
-from bot.sweep.model import Finding, Kind, cited
-from bot.triage.model import Fix, Triage
-from bot.workspace import Workspace
-from index.links.graph import LinkGraph
-from index.threads.authors import human_comments
+from bot.sweep.model import BY_PIN, Finding, Kind, cited
+from bot.sweep.quotations import quotation_of, quotations_for, quoted_threads
+from bot.triage.case import Case
+from bot.triage.model import Fix, Similar
+from index.links.cues import load_cues
+from index.links.sentences import BREAK, Turn, conversation
 from index.threads.model import Thread
 
-_BY_PIN: dict[bool | None, Kind] = {True: "in_pin", False: "needs_bump", None: "upstream_fix"}
 _PER_LATER_COMMENT = 0.9
 _MOST_LATER_COMMENTS = 2  # a longer conversation shows that it was not over
-_OBJECTION = re.compile(
-    r"\b(?:still|remains?|re-?open\w*|revert\w*|(?:keep|leav)\w* (?:\w+ )?open|(?:not|\w+n't) fix\w*)\b", re.IGNORECASE
-)
 
 
-def fix_finding(workspace: Workspace, issue: Thread, result: Triage) -> Finding | None:
-    upstreams = workspace.projects.upstreams_of(issue.repo)
-    for fix in result.fixes:
+def fix_finding(case: Case, issue: Thread, fixes: Sequence[Fix], similar: Sequence[Similar]) -> Finding | None:
+    for fix in fixes:
         # A person reads each finding, so what someone claims in the issue's own thread is worth listing as theirs.
         is_claimed_here = fix.basis == "claimed" and fix.via is None and fix.state in ("merged", "unknown")
         is_sure = fix.verdict == "likely" and (fix.is_named_fix or fix.state == "merged")
         if fix.role != "fix" or not (is_sure or is_claimed_here):
             continue
-        if fix.ref.repo in upstreams:  # whether it came before the report is for the pin to say
-            return _finding(_BY_PIN[fix.in_pin], issue, fix, result)
-        if times := _named_and_merged(workspace, issue, fix):
-            later = sum(said.created_at > max(times) for said in human_comments(issue))
-            said_since = (said.body for said in human_comments(issue) if said.created_at >= min(times))
-            if later > _MOST_LATER_COMMENTS or any(map(_OBJECTION.search, (fix.evidence, *said_since))):
+        twin = next((other for other in similar if other.url == fix.via), None)
+        if fix.ref.repo in case.projects.upstreams_of(issue.repo):  # whether it came too early is for the pin to say
+            return _finding(BY_PIN[fix.in_pin], case, issue, fix, twin)
+        if times := _named_and_merged(case, issue, fix):
+            turns = conversation(issue, case.projects)
+            since = [(turn, said) for turn, said in turns if turn.index > 1 and turn.at >= min(times)]
+            later = [turn for turn, _ in since if turn.at > max(times)]
+            wordings = (fix.evidence.lower(), *(sentence.wording for _, said in since for sentence in said))
+            if len(later) > _MOST_LATER_COMMENTS or any(map(_objects, wordings)):
                 return None
             has_landed = fix.state == "merged" or fix.ref.kind == "commit"
-            return _finding("fixed" if has_landed else "fix_named", issue, fix, result, later)
+            return _finding("fixed" if has_landed else "fix_named", case, issue, fix, twin, later)
     return None
 
 
-def _named_and_merged(workspace: Workspace, issue: Thread, fix: Fix) -> list[datetime]:
+def _objects(wording: str) -> bool:
+    """By the wordings that withdraw a link, whoever says them and however late. They need not overrule it to count."""
+    cues = load_cues()
+    answers = (answer for answer in cues.answer if "fix" in answer.roles and not answer.bare)
+    denials = (answer for answer in answers if answer.verdict in ("deny", "revert"))
+    return any(cue.search(f"{BREAK} {wording}") for cue in (cues.unfinished, *denials))
+
+
+def _named_and_merged(case: Case, issue: Thread, fix: Fix) -> list[datetime]:
     """When, as far as that is known. Nothing for a change that the reporter's build may have had."""
-    head = workspace.store.heads([fix.ref]).get(fix.ref)
+    head = case.links.heads([fix.ref]).get(fix.ref)
     merged = [head.merged_at] if head and head.merged_at else []
     if fix.basis == "inferred" or fix.via:
         return [time for time in merged if time > issue.created_at or fix.later_than_build]
-    changes = LinkGraph(workspace.store).changes(issue.ref, "guessed")
-    return merged + [link.at for link in changes if link.ref == fix.ref]
+    return merged + [link.at for link in case.links.changes(issue.ref, "guessed") if link.ref == fix.ref]
 
 
-def _finding(kind: Kind, issue: Thread, fix: Fix, result: Triage, later_comments: int = 0) -> Finding:
+def _finding(
+    kind: Kind, case: Case, issue: Thread, fix: Fix, twin: Similar | None, later: Sequence[Turn] = ()
+) -> Finding:
+    links = case.links.changes(twin.ref if twin else issue.ref, "guessed")
+    link = next((link for link in links if link.ref == fix.ref and fix.basis != "inferred"), None)
+    quotations = quotations_for(case.workspace.store, link.source_url, link.sentence) if link else ()
     if fix.basis == "inferred":
         evidence = f"inferred: {fix.evidence}"
-    elif twin := next((other for other in result.similar if other.url == fix.via), None):
+    elif twin:
         evidence = f"it fixed `{twin.ref}`, likely the same bug: {'; '.join(twin.matches)}"
+    elif link and link.via:
+        evidence = f"it is named as the fix of `{link.via[-1]}`, which this issue duplicates"
     else:
-        evidence = f"someone wrote {fix.evidence}" if fix.evidence else "it is linked as the fix"
+        evidence = "it is named as the fix" if quotations else "it is linked as the fix"
+    stored = case.links.heads([fix.ref, *(link.via if link else ()), *([twin.ref] if twin else ())])
     return Finding(
         kind=kind,
-        score=round(fix.score * _PER_LATER_COMMENT**later_comments, 5),
+        score=round(fix.score * _PER_LATER_COMMENT ** len(later), 5),
         issues=(cited(issue),),
-        evidence=evidence + "; but the conversation went on" * bool(later_comments),
+        evidence=evidence + "; but the conversation went on" * bool(later),
+        quotations=(*quotations, *(quotation_of(turn, turn.text) for turn in later[-1:])),
         fix=cited(fix),
+        rests_on=tuple(dict.fromkeys([*stored, *quoted_threads(quotations)])),
     )

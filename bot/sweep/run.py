@@ -1,72 +1,86 @@
-"""Triage every open issue of a repository, and keep the result in the store."""
+"""Examine a repository's open issues, or those that changed since the last sweep, and keep the result."""
 
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
-
-from msgspec.structs import replace
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import get_args
 
 from bot.claims.privacy import hidden_from
+from bot.sweep.backlog import Indexed, read_backlog
+from bot.sweep.changes import Notes, keep_notes, outdated, read_notes, resting_on_deleted, setup_of
 from bot.sweep.crashes import most_reported
-from bot.sweep.findings import Pair, duplicate_groups
-from bot.sweep.model import SECTIONS, Finding, Sweep
+from bot.sweep.duplicates import duplicate_groups
+from bot.sweep.kept import decisions_on, keep_sweep
+from bot.sweep.leads import Leads
+from bot.sweep.model import SECTIONS, Examined, Finding, Lead, Sweep
 from bot.sweep.workers import examine_all
 from bot.workspace import Workspace
-from index.batches import batches
 from index.errors import NotFoundError
-from index.logs.model import History
-from index.store.facts import Facts
-from index.store.listings import open_issues
-from index.store.store import QUOTING_THREADS
-from index.threads.refs import Ref
+from index.links.graph import LinkGraph
+from index.threads.refs import thread_ref
 
-_FRESH = timedelta(days=1)  # a pin moves without any change to the store
+_EVERY_LEAD = set(get_args(Lead))
 
 
-def sweep(workspace: Workspace, repo: str, advance: Callable[[int], None] = lambda _: None, jobs: int = 1) -> Sweep:
-    """This takes minutes on a large backlog; `advance` is told of the issues just done. `last_sweep` has the result."""
+def sweep(
+    workspace: Workspace,
+    repo: str,
+    advance: Callable[[int], None] = lambda _: None,
+    jobs: int | None = 1,
+    *,
+    fresh: bool = False,
+    thorough: bool = False,
+) -> Sweep:
+    """`advance` is told of the issues just done. `fresh` examines them all, and `thorough` also ranks them all."""
     store, repo = workspace.store, workspace.projects.canonical(repo)
     if repo not in store.counts():
         raise NotFoundError(f"Nothing of {repo} is stored. Fetch it with `seenit sync {repo}`, or import a dump.")
-    (_, revision), started_at = store.clock(), datetime.now(UTC)
-    findings: list[Finding] = []
-    pairs: list[Pair] = []
-    histories: dict[Ref, History] = {}
-    issues = open_issues(store, repo)
-    for page in examine_all(workspace, issues, jobs):
-        findings += page.findings
-        pairs += page.pairs
-        histories |= page.histories
-        advance(page.size)
-    findings += [*duplicate_groups(pairs, histories), *most_reported(workspace, repo)]
-    findings.sort(key=lambda found: (list(SECTIONS).index(found.kind), -found.score, found.issues[0].ref))
-    swept = Sweep(repo=repo, swept_at=started_at, revision=revision, open_issues=len(issues), findings=tuple(findings))
-    _kept(workspace).put(repo, swept)
-    return swept
+    (_, revision), started_at, hidden = store.clock(), datetime.now(UTC), hidden_from(workspace, repo)
+    links, backlog = LinkGraph(store, workspace.known_repos() - hidden), read_backlog(workspace.index, repo)
+    leads, setup = Leads(workspace, backlog, links, hidden), setup_of(workspace, hidden)
+    issues = [each for each in backlog if each.is_open]
+    notes = None if fresh or thorough else read_notes(workspace, repo, setup)
+    due = outdated(workspace, notes, issues, leads, links) if notes else issues
+    advance(len(issues) - len(due))
+
+    found = leads.of(due, leads.visible)
+    for link in leads.named(due):
+        found.setdefault(link.subject, set()).add("earlier" if link.role == "duplicate" else "link")
+    examined = dict(notes.examined) if notes else {}
+    asked = {each.issue.ref: _EVERY_LEAD if thorough else found.get(each.issue.ref, set()) for each in due}
+    for page in examine_all(workspace, asked, hidden, jobs):
+        examined |= page
+        advance(len(page))
+    open_numbers = {each.issue.ref.number for each in issues}
+    examined = {number: each for number, each in examined.items() if number in open_numbers and each != Examined()}
+    if store.clock()[1] != revision:  # whatever was deleted meanwhile must not be kept
+        stale = resting_on_deleted(workspace, repo, examined)
+        examined = {number: each for number, each in examined.items() if number not in stale}
+        for page in examine_all(workspace, {thread_ref(repo, number): _EVERY_LEAD for number in stale}, hidden, 1):
+            examined |= page
+        backlog = read_backlog(workspace.index, repo)
+
+    keep_notes(workspace, repo, Notes(setup, notes.begun_at if notes else started_at, revision, examined))
+    swept = Sweep(
+        repo=repo,
+        swept_at=started_at,
+        revision=revision,
+        open_issues=len(issues),
+        examined=len(due) if notes else None,
+        findings=_findings(workspace, repo, backlog, examined),
+    )
+    return keep_sweep(workspace, swept)
 
 
-def last_sweep(workspace: Workspace, repo: str) -> Sweep | None:
-    """The kept result, however old, less the issues that have been closed or removed since."""
-    kept = _kept(workspace).get(workspace.projects.canonical(repo))
-    if kept is None:
-        return None
-    hidden = hidden_from(workspace, kept.repo)
-    pages = batches({issue.ref for finding in kept.findings for issue in finding.issues})
-    still_open = {ref for page in pages for ref, head in workspace.store.heads(page).items() if head.state == "open"}
-    findings = []
-    for finding in kept.findings:
-        issues = tuple(issue for issue in finding.issues if issue.ref in still_open)
-        if len(issues) > (finding.kind == "duplicates") and not (finding.fix and finding.fix.ref.repo in hidden):
-            findings.append(replace(finding, issues=issues))
-    return replace(kept, findings=tuple(findings))
-
-
-def is_current(workspace: Workspace, kept: Sweep) -> bool:
-    return kept.revision == workspace.store.clock()[1] and datetime.now(UTC) - kept.swept_at < _FRESH
-
-
-def open_issue_count(workspace: Workspace, repo: str) -> int:
-    return len(open_issues(workspace.store, workspace.projects.canonical(repo)))
-
-
-def _kept(workspace: Workspace) -> Facts[Sweep]:
-    return workspace.store.facts(QUOTING_THREADS, Sweep)
+def _findings(
+    workspace: Workspace, repo: str, backlog: Sequence[Indexed], examined: Mapping[int, Examined]
+) -> tuple[Finding, ...]:
+    histories = {each.issue.ref: each.history for each in backlog}
+    pairs = [pair for each in examined.values() for pair in each.pairs if pair.earlier.ref in histories]
+    decided = decisions_on(workspace, repo)
+    dismissed = [each.proposal for each in decided if each.state == "dismissed" and each.proposal.about == "duplicates"]
+    findings = [
+        *(each.finding for each in examined.values() if each.finding),
+        *duplicate_groups(pairs, histories, dismissed),
+        *most_reported(backlog, examined),
+    ]
+    return tuple(sorted(findings, key=lambda each: (list(SECTIONS).index(each.kind), -each.score, each.issues[0].ref)))

@@ -1,62 +1,58 @@
-"""Triage open issues a page at a time, in this process or in several. Ranking is Python, so threads would not help."""
+"""Examine open issues a page at a time, in this process or in several. Ranking is Python, so threads would not help."""
 
 import multiprocessing
+import os
 import signal
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from typing import NamedTuple
 
-from bot.claims.privacy import hidden_from
 from bot.settings import Settings
-from bot.sweep.findings import Pair, duplicate_pairs, owner_finding, stated_pairs
-from bot.sweep.fixes import fix_finding
-from bot.sweep.model import Finding
-from bot.triage.report import report_of
-from bot.triage.triage import triage
+from bot.sweep.examine import examine
+from bot.sweep.model import Examined, Lead
 from bot.workspace import Workspace
 from index.batches import batches
-from index.links.graph import LinkGraph
-from index.logs.model import History
-from index.profile.read import profile_of
 from index.threads.refs import Ref
 
-_PAGE = 10
+_PAGE = 20
+_MOST_JOBS, _ISSUES_WORTH_A_PROCESS = 8, 1000
+
+Page = dict[int, Examined]  # by number
 
 
-class Page(NamedTuple):
-    size: int
-    findings: list[Finding]
-    pairs: list[Pair]
-    histories: dict[Ref, History]  # from the whole threads, as it is maintainers who bisect
-
-
-def examine_all(workspace: Workspace, issues: Sequence[Ref], jobs: int) -> Iterator[Page]:
-    pages = batches(issues, _PAGE)
+def examine_all(
+    workspace: Workspace, leads: Mapping[Ref, set[Lead]], hidden: frozenset[str], jobs: int | None
+) -> Iterator[Page]:
+    pages = map(dict, batches(leads.items(), _PAGE))
+    jobs = jobs or min(os.cpu_count() or 1, _MOST_JOBS, 1 + len(leads) // _ISSUES_WORTH_A_PROCESS)
     if jobs == 1:
-        yield from map(partial(_examine, workspace), pages)
+        yield from map(partial(_examine, workspace, hidden), pages)
         return
-    # A fork would copy open connections and the model's threads. Ctrl-C is for the parent alone.
-    spawning = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, spawning, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.map(partial(_examine_in_worker, workspace.settings), pages)
+    # A fork would copy open connections and the model's threads.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), end_with_parent) as pool:
+        yield from pool.map(partial(_examine_in_worker, workspace.settings, hidden), pages)
 
 
-def _examine(workspace: Workspace, refs: Sequence[Ref]) -> Page:
-    page = Page(len(refs), [], [], {})
-    for issue in workspace.store.get_many(refs):
-        page.histories[issue.ref] = profile_of(issue).history
-        if [said.kind for said in issue.corrections[-1:]] != ["wrong"]:  # a maintainer has refused these answers
-            result = triage(workspace, report_of(issue), hidden_from(workspace, issue.repo))
-            page.pairs.extend(duplicate_pairs(issue, result))
-            page.pairs.extend(stated_pairs(issue, LinkGraph(workspace.store, {issue.repo})))
-            if found := fix_finding(workspace, issue, result) or owner_finding(issue, result):
-                page.findings.append(found)
-    return page
+def end_with_parent() -> None:
+    """For a child process. Ctrl-C is for its parent alone, and it does not outlive a parent that was killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _examine(workspace: Workspace, hidden: frozenset[str], leads: Mapping[Ref, set[Lead]]) -> Page:
+    issues = workspace.store.get_many(leads)
+    return {issue.number: examine(workspace, issue, hidden, leads[issue.ref]) for issue in issues}
 
 
 _worker_workspace = cache(Workspace)
 
 
-def _examine_in_worker(settings: Settings, refs: Sequence[Ref]) -> Page:
-    return _examine(_worker_workspace(settings), refs)
+def _examine_in_worker(settings: Settings, hidden: frozenset[str], leads: Mapping[Ref, set[Lead]]) -> Page:
+    return _examine(_worker_workspace(settings), hidden, leads)

@@ -36,7 +36,7 @@ class Case:
         self.links = LinkGraph(workspace.store, workspace.known_repos() - hidden | {report.repo or ""})
         opening = read_text(report.body, report.title, projects)
         additions = [read_text(text, "", projects) for text in report.additions]
-        self._opening, self._additions, self._kinds = opening, additions, kinds
+        self._opening, self._additions, self.kinds = opening, additions, kinds
         failures = [failure for reading in (opening, *additions) for failure in reading.failures]
         self.reading = replace(
             opening,
@@ -57,7 +57,7 @@ class Case:
 
     @cached_property
     def finder(self) -> Finder:
-        return Finder(self.workspace.index, self.profile, self.hidden, self._kinds)
+        return Finder(self.workspace.index, self.profile, self.hidden, self.kinds)
 
     @cached_property
     def histories(self) -> set[str]:

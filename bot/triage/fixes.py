@@ -29,7 +29,7 @@ _MOST_ISSUES_TRIED = 8
 def find_fixes(case: Case, similar: Sequence[Similar]) -> list[Fix]:
     # What a thread says of a pull request outranks a guess: a culprit resembles its bug as much as a fix does.
     best: dict[str, Fix] = {}
-    for inferred in chain(_shown_by_git(case), infer_fixes(case)):
+    for inferred in chain(_shown_by_git(case), infer_fixes(case) if "pull" in case.kinds else ()):
         best.setdefault(inferred.url, inferred)
     for stated in sorted(_stated(case, similar), key=lambda fix: fix.score):
         guess = best.get(stated.url)

@@ -40,6 +40,7 @@ class Cues(Struct, frozen=True, forbid_unknown_fields=True):
     mood: dict[str, Cue]
     pull: dict[str, Cue]
     remedy: dict[str, Cue]
+    unfinished: Cue
     answer: tuple[Answer, ...]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice, pairwise
 from typing import Generic, TypeVar
 
 from index.logs.fingerprint import CALLERS_WITHOUT_MESSAGE
@@ -63,5 +64,6 @@ def _agree(ours: Signature, theirs: Signature) -> bool:
 
 def _keys(signature: Signature) -> list[str]:
     """Signatures that agree share at least one. A longer path finds its equal where the other keys are crowded."""
-    paths = (" ".join(signature.callers[:depth]) for depth in (2, CALLERS_WITHOUT_MESSAGE))
+    calls = islice(pairwise((*signature.callers, "")), 2)  # one build may name an innermost frame that another inlined
+    paths = map(" ".join, (*calls, signature.callers[:CALLERS_WITHOUT_MESSAGE]))
     return list(dict.fromkeys(filter(None, [signature.remark or signature.message, *paths, *signature.addresses])))

@@ -199,6 +199,11 @@ class Store:
                     found[link_key(Ref(thread.repo, thread.merge_commit, "commit"))] = thread
         return {ref: found[link_key(ref)] for ref in refs if link_key(ref) in found}
 
+    def ids(self, refs: Collection[Ref]) -> list[int]:
+        """Their rows in the indexes."""
+        with self.engine.connect() as connection:
+            return [row.id for row in _rows(connection, _HEADS.with_only_columns(threads.c.id), refs)]
+
     def links_about(self, refs: Collection[Ref]) -> list[Link]:
         rows = read(self.engine, _LINKS_ABOUT, keys=[link_key(ref) for ref in refs])
         found = (_LINK.decode(row.link) for row in rows)

@@ -33,7 +33,7 @@ def assert_refused(ran, status, advice):
         ("search x --since yesterday", 2, "--since"),
         ("search x --limit 0", 2, "limit"),
         (f"sweep {REPO}", 3, f"seenit sync {REPO}"),
-        (f"sweep {REPO} --json --markdown", 2, "not both"),
+        (f"sweep {REPO} --json --markdown", 2, "Choose one"),
         ("export nowhere/backup.jsonl", 2, "folder that exists"),
         ("show a/b#1 --server example", 2, "https://"),
     ],

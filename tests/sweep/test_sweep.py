@@ -9,40 +9,13 @@ from index.threads.model import Correction
 from index.threads.refs import thread_ref
 from tests.builders import REPO, comment, crash_log, day, issue, pull
 from tests.standin.git import Git
+from tests.sweep.backlog import BACKLOG, FREED, FREED_TITLE, TITLE, closed, numbers, swept
 
 LLVM, IREE = "llvm/llvm-project", "iree-org/iree"
-TITLE = "acme-opt crashes while tiling a loop nest"
-FREED_TITLE = "Use after free in the buffer pass"
-FREED = crash_log("buffer was freed while a view is alive", ("freeBuffer", "releaseViews", "BufferPass::run"))
 
 
-def swept(workspace, threads, repo=REPO, **options):
-    workspace.store.save(threads)
-    workspace.index.fill_vectors()
-    return sweep(workspace, repo, **options)
-
-
-def numbers(result, kind):
-    return [[int(cited.ref.id) for cited in finding.issues] for finding in result.section(kind)]
-
-
-def closed(number, title, body, **fields):
-    return issue(number, title, body, state="closed", closed_at=day(number + 0.1), **fields)
-
-
-@pytest.fixture
-def backlog():
-    return [
-        *(issue(number, TITLE, crash_log(), author=f"reporter{number}") for number in (1, 2, 3)),
-        closed(4, TITLE, crash_log()),
-        issue(5, "The install guide names an old Python", "Please update the docs."),
-        issue(6, FREED_TITLE, FREED),
-        pull(7, "Keep views alive", "Fixes #6."),
-    ]
-
-
-def test_duplicates_fixes_and_common_crashes(workspace, backlog):
-    result = swept(workspace, backlog)
+def test_duplicates_fixes_and_common_crashes(workspace):
+    result = swept(workspace, BACKLOG)
     assert result.open_issues == 5
     assert [finding.kind for finding in result.findings] == ["duplicates", "fixed", "crash"]
     assert numbers(result, "duplicates") == numbers(result, "crash") == [[1, 2, 3]]
@@ -50,9 +23,11 @@ def test_duplicates_fixes_and_common_crashes(workspace, backlog):
     assert numbers(result, "fixed") == [[6]] and result.section("fixed")[0].fix.ref == thread_ref(REPO, 7)
 
 
-def test_several_processes_find_the_same(workspace, backlog):
+def test_several_processes_find_the_same(workspace):
     done = []
-    assert swept(workspace, backlog, jobs=2, advance=done.append).findings == sweep(workspace, REPO).findings
+    assert (
+        swept(workspace, BACKLOG, jobs=2, advance=done.append).findings == sweep(workspace, REPO, fresh=True).findings
+    )
     assert sum(done) == 5
 
 
@@ -102,9 +77,9 @@ def test_what_a_maintainer_called_wrong_is_not_offered_again(workspace):
     assert not swept(workspace, threads).findings
 
 
-def test_the_kept_result_loses_what_was_closed_or_deleted_since(workspace, backlog):
+def test_the_kept_result_loses_what_was_closed_or_deleted_since(workspace):
     assert last_sweep(workspace, REPO) is None
-    result = swept(workspace, backlog)
+    result = swept(workspace, BACKLOG)
     assert last_sweep(workspace, REPO) == result and is_current(workspace, result)
     workspace.store.change(thread_ref(REPO, 6), lambda thread: replace(thread, state="closed"))
     workspace.store.change(thread_ref(REPO, 2), lambda thread: replace(thread, state="closed"))
@@ -148,18 +123,59 @@ def test_no_group_holds_issues_that_were_bisected_to_different_commits(workspace
     assert numbers(swept(workspace, threads), "duplicates") in ([[1, 2]], [[1, 3]])
 
 
-@pytest.mark.parametrize("later", [["It still crashes for me."], ["Hm.", "Let me look.", "Any news?"]])
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["It still crashes for me."],
+        ["That did not help."],
+        ["Let us keep this open."],
+        ["Hm.", "Let me look.", "Any news?"],
+    ],
+)
 def test_an_issue_is_not_called_fixed_against_its_own_thread(workspace, later):
     said = tuple(comment(at, text) for at, text in enumerate(["Fixed by #7.", *later], 10))
     assert not swept(workspace, [issue(1, "Wrong rounding", comments=said), pull(7)]).findings
 
 
-def test_a_stated_duplicate_that_was_left_open_is_listed(workspace):
-    threads = [issue(1, "Wrong rounding"), issue(2, "Halves go down", comments=(comment(3, "Duplicate of #1"),))]
-    assert numbers(swept(workspace, threads), "duplicates") == [[1, 2]]
+@pytest.mark.parametrize(("later", "found"), [([], [[1, 2]]), (["I see it otherwise."], [])])
+def test_a_stated_duplicate_that_was_left_open_is_listed_unless_the_talk_went_on(workspace, later, found):
+    said = tuple(comment(at, text) for at, text in enumerate(["Duplicate of #1", *later], 3))
+    threads = [issue(1, "Wrong rounding"), issue(2, "Halves go down", comments=said)]
+    assert numbers(swept(workspace, threads), "duplicates") == found
 
 
 def test_one_assertion_on_two_paths_is_counted_as_two_crashes(workspace):
     other = crash_log(callers=("splitTile", "fuseLoops", "FusionPass::run"))
     threads = [issue(number, TITLE, crash_log() if number < 4 else other) for number in range(1, 7)]
     assert sorted(numbers(swept(workspace, threads), "crash")) == [[1, 2, 3], [4, 5, 6]]
+
+
+def test_a_quotation_has_the_author_date_and_link_of_its_own_comment(workspace):
+    said = (comment(10, "Maybe fixed by #7?"), comment(11, "Yes, confirmed.", author="reporter"))
+    result = swept(workspace, [issue(1, "Wrong rounding", comments=said), pull(7)])
+    (quotation,) = result.findings[0].quotations
+    assert (quotation.text, quotation.by, quotation.at) == ("Maybe fixed by #7?", "maintainer", day(10))
+    link = f"[2026-01-11](https://redirect.github.com/{REPO}/issues/1#issuecomment-10)"
+    assert f"`maintainer` wrote on {link}: `Maybe fixed by #7?`" in sweep_markdown(result, 0)
+
+
+@pytest.mark.parametrize(("author", "found"), [("reporter", []), ("another", [[1, 2]])])
+def test_one_persons_series_of_reports_is_not_one_bug(workspace, author, found):
+    def report(number, kernel, by):
+        body = (
+            f"The {kernel} kernel gives wrong sums on the quokka backend once its rows are padded. "
+            "Every third lane of the result is zero, with any driver, and unpadded rows are right."
+        )
+        return issue(number, f"Padded rows give wrong sums in the {kernel} kernel on quokka", body, author=by)
+
+    threads = [report(1, "pooling", "reporter"), report(2, "pool", author)]
+    assert numbers(swept(workspace, threads), "duplicates") == found
+
+
+def test_a_result_that_the_release_kept_still_opens(workspace):
+    workspace.store.save(BACKLOG)
+    issues = [{"ref": [REPO, str(at), "thread"], "url": BACKLOG[at - 1].url, "title": TITLE} for at in (1, 2)]
+    finding = {"kind": "duplicates", "score": 0.9, "issues": issues, "evidence": "the same", "fix": None}
+    kept = {"repo": REPO, "swept_at": day(9), "revision": 1, "open_issues": 5, "findings": [finding]}
+    workspace.store.facts("sweep", dict).put(REPO, kept)
+    assert numbers(last_sweep(workspace, REPO), "duplicates") == [[1, 2]]

@@ -1,22 +1,24 @@
 """The kept sweep of a repository, and the button that makes a new one."""
 
-from typing import Annotated
+from typing import Annotated, get_args
+from urllib.parse import parse_qsl
 
 from fastapi import Query, Response
 
-from bot.render.sweep import sweep_markdown
-from bot.sweep import SECTIONS, is_current, last_sweep
-from bot.sweep.model import Kind
+from bot.render.sweep import gh_commands, new_first, standing, sweep_markdown
+from bot.sweep import decide, is_current, last_sweep
+from bot.sweep.model import SECTIONS, Kind, State
 from bot.workspace import Workspace
 from index.errors import NotFoundError
 from index.threads.refs import checked_repo
-from webhooks.pages.sweeper import start_sweep, sweeps_begun
+from webhooks.pages.sweeper import is_running, start_sweep, sweeps_begun
 from webhooks.pages.visit import Visiting, go_to, page_router
 
 router = page_router()
 
 _PER_SECTION, _PER_PAGE = 10, 100
 _REFRESH_SECONDS = 3
+_VIEW = ("state", "kind", "start")
 
 
 @router.get("/sweep")
@@ -25,15 +27,21 @@ def show_sweep(
     repo: str = "",
     kind: Kind | None = None,
     start: Annotated[int, Query(ge=0)] = 0,
+    state: State = "undecided",
+    decided: str = "",
     watch: bool = False,
 ) -> Response:
     workspace = visit.workspace
     counts = workspace.store.counts()
     repo = _stored_repo(workspace, repo) if repo else max(counts, key=counts.__getitem__, default="")
-    kept, progress = last_sweep(workspace, repo), sweeps_begun(workspace).get(repo)
-    if progress and kept and kept.swept_at.timestamp() > progress.heard_at and not progress.is_running:
+    progress = sweeps_begun(workspace).get(repo)
+    running = bool(progress and is_running(workspace, progress))
+    kept = last_sweep(workspace, repo)
+    if progress and kept and kept.swept_at.timestamp() > progress.heard_at and not running:
         progress = None  # the command line has swept since
-    watching = bool(progress and progress.is_running and (watch or not kept))
+    elif progress and not running:
+        progress = sweeps_begun(workspace).get(repo)  # it may just have ended well
+    watching = running and (watch or not kept)
     response = visit.show(
         "sweep.html",
         repos=sorted(counts),
@@ -41,7 +49,14 @@ def show_sweep(
         kept=kept,
         is_current=kept and is_current(workspace, kept),
         progress=progress,
+        running=running,
         watching=watching,
+        state=state,
+        decided=next((each for each in kept.findings if each.id == decided), None) if kept else None,
+        states=get_args(State),
+        gh_commands=gh_commands,
+        new_first=new_first,
+        standing=standing,
         sections=SECTIONS,
         only=kind,
         start=start if kind else 0,
@@ -59,12 +74,20 @@ def sweep_again(visit: Visiting, repo: str) -> Response:
     return go_to("/sweep", repo=repo, watch="1")
 
 
+@router.post("/sweep/decide")
+def decide_finding(visit: Visiting, repo: str, finding: str, to: State, back: str = "") -> Response:
+    """`back` is the query of the page that the button was on."""
+    repo = _stored_repo(visit.workspace, repo)
+    decide(visit.workspace, repo, {finding: to}, visit.session.name)
+    return go_to("/sweep", repo=repo, decided=finding, **{key: value for key, value in parse_qsl(back) if key in _VIEW})
+
+
 @router.get("/sweep.md")
-def sweep_as_markdown(visit: Visiting, repo: str) -> Response:
+def sweep_as_markdown(visit: Visiting, repo: str, state: State = "undecided") -> Response:
     repo = _stored_repo(visit.workspace, repo)
     if not (kept := last_sweep(visit.workspace, repo)):
         raise NotFoundError(f"{repo} has not been swept yet.")
-    return Response(sweep_markdown(kept, 0), media_type="text/plain")
+    return Response(sweep_markdown(kept, 0, state), media_type="text/plain")
 
 
 def _stored_repo(workspace: Workspace, name: str) -> str:

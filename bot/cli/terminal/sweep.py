@@ -5,17 +5,20 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from bot.cli.terminal.screen import Screen, clause, columns, cut, lines, plain, spaced
-from bot.render.sweep import MOST_ISSUES, left_out, sections, strength, summary
-from bot.sweep.model import Cited, Finding, Sweep
+from bot.render.sweep import MOST_ISSUES, left_out, sections, standing, strength, summary
+from bot.sweep.model import Cited, Finding, State, Sweep
 
 
-def print_sweep(screen: Screen, sweep: Sweep, limit: int) -> None:
+def print_sweep(screen: Screen, sweep: Sweep, limit: int, state: State) -> None:
     screen.say(plain(f"{sweep.repo}: {summary(sweep)}", "bold"))
-    for title, findings, count in sections(sweep, limit):
+    for title, findings, count in sections(sweep, limit, state):
         screen.heading(title, Text(count, "dim"))
         for finding in findings:
             rank = Text(strength(finding).rjust(8), "dim")
             screen.say(Text(), columns([(rank, lines(*_terminal_lines(screen, finding)))]))
+    if sweep.findings:
+        hint = "Decide with --accept ID, --dismiss ID or --undo ID. See those with --show, and act with --commands."
+        screen.say(Text(), Text(hint, "dim"))
 
 
 def _terminal_lines(screen: Screen, finding: Finding) -> Iterator[Text]:
@@ -30,3 +33,7 @@ def _terminal_lines(screen: Screen, finding: Finding) -> Iterator[Text]:
         tracker = screen.link(finding.tracker_url, finding.tracker_url)
         yield spaced(Text("owner:", "yellow"), plain(finding.owner), tracker)
     yield clause(finding.evidence, "dim")
+    for said in finding.quotations[:MOST_ISSUES]:
+        yield plain(f"{said.by or 'someone'} wrote on {said.at:%Y-%m-%d}: {said.text}", most=400)
+        yield screen.link(said.url, said.url)
+    yield spaced(Text(f"id {finding.id}", "cyan"), plain(standing(finding), "bold"))

@@ -1,0 +1,57 @@
+"""One open issue, through the steps of triage that a finding needs."""
+
+import numpy as np
+
+from bot.owner.model import Owner
+from bot.sweep.duplicates import duplicate_pairs
+from bot.sweep.fixes import fix_finding
+from bot.sweep.model import Examined, Finding, Lead, cited
+from bot.triage.case import Case
+from bot.triage.duplicates import compare_issues, find_similar
+from bot.triage.fixes import find_fixes
+from bot.triage.model import Similar
+from bot.triage.pins import add_pins
+from bot.triage.report import report_of
+from bot.triage.triage import owner_of
+from bot.workspace import Workspace
+from index.search.candidates import Kind
+from index.threads.model import Thread
+
+_SEARCHED: dict[Lead, Kind] = {"earlier": "issue", "later": "issue", "merge": "pull"}
+
+
+def examine(workspace: Workspace, issue: Thread, hidden: frozenset[str], leads: set[Lead]) -> Examined:
+    """Only what a lead points to is searched and ranked. Without any, only its owner is in question."""
+    if [said.kind for said in issue.corrections[-1:]] == ["wrong"]:  # a maintainer has refused these answers
+        return Examined()
+    kinds = {_SEARCHED[lead] for lead in leads if lead in _SEARCHED}
+    case = Case(workspace, report_of(issue), hidden, kinds)
+    if not leads:
+        return Examined(_owner_finding(issue, owner_of(case, ())))
+    similar = _similar(case, issue, leads) if "issue" in kinds else []
+    fixes = add_pins(case, find_fixes(case, similar))
+    return Examined(
+        fix_finding(case, issue, fixes, similar) or _owner_finding(issue, owner_of(case, fixes)),
+        tuple(duplicate_pairs(case, issue, similar)),
+        tuple(other.ref for other in similar if other.same_crash and other.in_doubt and other.ref.repo == issue.repo),
+    )
+
+
+def _similar(case: Case, issue: Thread, leads: set[Lead]) -> list[Similar]:
+    comparison, filed_at = compare_issues(case), issue.created_at.timestamp()
+    sides = ("later" if (other.created_at or 0) > filed_at else "earlier" for other in comparison.pool.candidates)
+    return find_similar(case, comparison.of(comparison.pool.only(np.array([side in leads for side in sides], bool))))
+
+
+def _owner_finding(issue: Thread, owner: Owner) -> Finding | None:
+    """Downstream trackers keep upstream's bugs open on purpose, so code that is plainly another's comes first."""
+    if not owner.elsewhere:
+        return None
+    return Finding(
+        kind="elsewhere",
+        score=1.0 if owner.not_upstream else 0.5,
+        issues=(cited(issue),),
+        evidence=owner.evidence,
+        owner=owner.name,
+        tracker_url=owner.tracker_url,
+    )

@@ -1,0 +1,63 @@
+"""A sweep that goes on from the last one."""
+
+import pytest
+from msgspec.structs import replace
+
+from bot.sweep import sweep
+from index.store.repos import RepoInfo
+from index.threads.refs import thread_ref
+from tests.builders import REPO, comment, crash_log, day, issue, pull
+from tests.sweep.backlog import FREED, FREED_TITLE, TITLE, closed, numbers, swept
+
+HUNG = crash_log("the worklist must shrink", ("drainList", "foldAll", "FoldPass::run"))
+BEFORE = [
+    issue(1, TITLE, crash_log()),
+    issue(2, "Folding never ends", HUNG),
+    issue(3, "Folding never ends", HUNG),
+    closed(4, FREED_TITLE, FREED),
+    issue(5, "The install guide names an old Python", comments=(comment(6, "Fixed by #8."),)),
+    issue(6, FREED_TITLE, FREED),
+    pull(8, "Name the present Python", state="open"),
+    issue(9, "Add a logo"),
+]
+
+
+def said(result):
+    return [(finding.kind, finding.issues, finding.fix, finding.quotations) for finding in result.findings]
+
+
+@pytest.mark.parametrize(
+    ("change", "new"),
+    [
+        (issue(10, TITLE, crash_log()), [[1, 10]]),
+        (pull(11, "Keep views alive", "Fixes #4."), [[6]]),
+        (pull(8, "Name the present Python", updated_at=day(9)), [[5]]),
+        (issue(2, "A typo in the manual", "It says teh.", updated_at=day(9)), []),
+    ],
+    ids=["a new copy", "a twin is fixed", "a named fix is merged", "an original is rewritten"],
+)
+def test_a_repeat_finds_what_a_whole_sweep_does_and_marks_what_is_new(workspace, change, new):
+    first = swept(workspace, BEFORE)
+    repeat = swept(workspace, [change])
+    assert first.examined is None and 0 < repeat.examined <= 3
+    assert [[each.ref.number for each in finding.issues] for finding in repeat.findings if finding.is_new] == new
+    assert said(first) != said(repeat) == said(sweep(workspace, REPO, thorough=True))
+
+
+def test_nothing_is_examined_again_unless_something_changed(workspace):
+    first = swept(workspace, BEFORE)
+    repeat = sweep(workspace, REPO)
+    assert (repeat.examined, repeat.findings) == (0, first.findings)
+    workspace.store.repos.put("acme/secret", RepoInfo(private=True))
+    assert sweep(workspace, REPO).examined is None
+
+
+def test_a_thread_that_is_deleted_during_a_sweep_is_not_kept(workspace):
+    def delete(done):
+        if done:
+            workspace.store.delete(thread_ref(REPO, 2))
+
+    threads = [replace(each, title="A secret title") if each.number == 2 else each for each in BEFORE]
+    assert numbers(swept(workspace, threads), "duplicates") == [[2, 3]]
+    assert not sweep(workspace, REPO, delete, fresh=True).findings
+    assert "secret" not in str(workspace.store.facts("sweep", dict).all())
