@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.sweep.model import BY_PIN, Finding, Kind, cited
+from bot.sweep.model import BY_PIN, Finding, Kind, Quotation, cited
 from bot.sweep.quotations import quotation_of, quotations_for, quoted_threads
 from bot.triage.case import Case
 from bot.triage.model import Fix, Similar
 from index.links.cues import load_cues
-from index.links.sentences import BREAK, Turn, conversation
+from index.links.sentences import BREAK, conversation
 from index.threads.model import Thread
 
 _PER_LATER_COMMENT = 0.9
@@ -28,9 +28,13 @@ def fix_finding(case: Case, issue: Thread, fixes: Sequence[Fix], similar: Sequen
         if times := _named_and_merged(case, issue, fix):
             turns = conversation(issue, case.projects)
             since = [(turn, said) for turn, said in turns if turn.index > 1 and turn.at >= min(times)]
-            later = [turn for turn, _ in since if turn.at > max(times)]
+            later = [
+                quotation_of(turn, " ".join(each.text for each in said)) for turn, said in since if turn.at > max(times)
+            ]
+            # A merge closes the issue that it says it fixes, so talk after that is likely why it was opened again.
+            most_later = 0 if fix.source_url == fix.url and not fix.via else _MOST_LATER_COMMENTS
             wordings = (fix.evidence.lower(), *(sentence.wording for _, said in since for sentence in said))
-            if len(later) > _MOST_LATER_COMMENTS or any(map(_objects, wordings)):
+            if len(later) > most_later or any(map(_objects, wordings)):
                 return None
             has_landed = fix.state == "merged" or fix.ref.kind == "commit"
             return _finding("fixed" if has_landed else "fix_named", case, issue, fix, twin, later)
@@ -55,7 +59,7 @@ def _named_and_merged(case: Case, issue: Thread, fix: Fix) -> list[datetime]:
 
 
 def _finding(
-    kind: Kind, case: Case, issue: Thread, fix: Fix, twin: Similar | None, later: Sequence[Turn] = ()
+    kind: Kind, case: Case, issue: Thread, fix: Fix, twin: Similar | None, later: Sequence[Quotation] = ()
 ) -> Finding:
     links = case.links.changes(twin.ref if twin else issue.ref, "guessed")
     link = next((link for link in links if link.ref == fix.ref and fix.basis != "inferred"), None)
@@ -74,7 +78,7 @@ def _finding(
         score=round(fix.score * _PER_LATER_COMMENT ** len(later), 5),
         issues=(cited(issue),),
         evidence=evidence + "; but the conversation went on" * bool(later),
-        quotations=(*quotations, *(quotation_of(turn, turn.text) for turn in later[-1:])),
+        quotations=(*quotations, *(said for said in later[-1:] if said.text)),
         fix=cited(fix),
         rests_on=tuple(dict.fromkeys([*stored, *quoted_threads(quotations)])),
     )

@@ -46,7 +46,7 @@ class Leads:
         """By likeness to the `targets`, for the issues that have any."""
         rows, open_rows = self._rows, [each.row for each in issues]
         is_merge = (rows["kind"] == PULL) & (rows["state"] == STATES.index("merged"))
-        found = [
+        found: list[tuple[int, Lead]] = [
             *((row, lead) for row in open_rows if not rows["embedded"][row] for lead in get_args(Lead)),
             *((row, "merge") for row, _ in self._close(open_rows, targets & is_merge, _CLOSE_AND_SOON)),
             *self._like_other_issues(issues, targets & (rows["kind"] == ISSUE)),

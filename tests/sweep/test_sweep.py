@@ -144,6 +144,14 @@ def test_a_stated_duplicate_that_was_left_open_is_listed_unless_the_talk_went_on
     assert numbers(swept(workspace, threads), "duplicates") == found
 
 
+def test_talk_after_a_merge_that_would_have_closed_the_issue_shows_that_it_was_not_over(workspace):
+    threads = [
+        issue(1, "Wrong rounding", comments=(comment(9, "Seen again today."),)),
+        pull(7, "Round up", "Fixes #1."),
+    ]
+    assert not swept(workspace, threads).findings
+
+
 def test_one_assertion_on_two_paths_is_counted_as_two_crashes(workspace):
     other = crash_log(callers=("splitTile", "fuseLoops", "FusionPass::run"))
     threads = [issue(number, TITLE, crash_log() if number < 4 else other) for number in range(1, 7)]
