@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from bot.github.errors import CredentialsError, GitHubError, RateLimitedError, TransientError
 from bot.pins.bumps import delivered_by_bumps
-from bot.pins.model import PinStatus, Presence
+from bot.pins.model import EARLY_COPY, PinStatus, Presence
 from bot.workspace import Workspace
 from index.errors import SeenitError
 from index.history.messages import Commit, cue, last_effect
@@ -30,7 +30,6 @@ T = TypeVar("T")
 _SECONDS = 4  # in which one fix's look-ups may start
 _REST_SECONDS = 60  # without look-ups, after GitHub fails
 _FRESH_PIN, _STALE_PIN = 600, 86_400  # seconds until it is read again, and until it is no longer believed
-_EARLY_COPY = timedelta(days=30)  # a fork may take a fix while it is still in review
 _SOON = timedelta(days=45)
 _MOST_BUILDS = 3
 
@@ -108,7 +107,7 @@ class PinCheck:
         """Ancestry cannot see cherry-picks and reverts, but both change the files that the fix changed."""
         if fix.main_path is None:
             return Presence(None)
-        holder, since = self._pin.fork or self._pin.upstream, fix.at - _EARLY_COPY
+        holder, since = self._pin.fork or self._pin.upstream, fix.at - EARLY_COPY
         commits = history.touching(holder, pinned, fix.main_path, since)
         if history.is_full(commits) and commits[0].at > fix.at:  # upstream reverts come soon; local ones stay on top
             commits = (

@@ -1,8 +1,12 @@
 """Where an upstream fix stands in the project that a report was filed in."""
 
+from datetime import timedelta
+
 from msgspec import Struct
 
 from index.history.messages import Effect
+
+EARLY_COPY = timedelta(days=30)  # a fork may take a fix while it is still in review
 
 
 class PinStatus(Struct, frozen=True, kw_only=True):

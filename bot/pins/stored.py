@@ -5,17 +5,19 @@ from collections.abc import Container, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from bot.pins.model import PinnedBy, Presence
+from bot.pins.model import EARLY_COPY, PinnedBy, Presence
 from index.history.messages import Commit, effects, last_effect
 from index.history.model import Change, Release, version_of
 from index.store.history import PinMove
 from index.store.store import Store
 from index.threads.refs import Ref
 
+_NOT_STORED = "it pins a commit that is not stored, such as a fork's"
+
 
 class Pinned(NamedTuple):
     presence: Presence
-    commit: str  # of the fix's repository
+    commit: str  # of the fix's repository, if it is stored
     bump_url: str | None  # the change that first brought the fix in
 
 
@@ -55,13 +57,21 @@ class Landed:
         def presence(move: PinMove) -> Presence:
             if move.pinned in self._releases:
                 return self._in_release(self._releases[move.pinned])
-            return self._presence(positions[move.pinned]) if move.pinned in positions else Presence(None)
+            if move.pinned in positions:
+                return self._presence(positions[move.pinned])
+            is_too_old = not move.pinned or move.at < (self._change.at - EARLY_COPY).timestamp()
+            return Presence(False) if is_too_old else Presence(None, _NOT_STORED)
 
-        now = presence(moves[-1])
-        first = next(move for move in moves if presence(move).present) if now.present else None
-        # The oldest stored commit stands for all that came before it.
-        bump = Ref(repo, first.sha, "commit") if first and first.position > 1 else None
-        return Pinned(now, moves[-1].pinned, cited_as(self._store, bump)[1] if bump else None)
+        states, last = list(map(presence, moves)), moves[-1].pinned
+        commit = last if last in positions or last in self._releases else ""
+        return Pinned(states[-1], commit, self._first_bump(repo, moves, states) if states[-1].present else None)
+
+    def _first_bump(self, repo: str, moves: Sequence[PinMove], states: Sequence[Presence]) -> str | None:
+        """The oldest stored commit stands for all before it, and a pin that is not stored may have had the fix too."""
+        first = next(at for at, state in enumerate(states) if state.present)
+        if moves[first].position == 1 or (first and states[first - 1].note == _NOT_STORED):
+            return None
+        return cited_as(self._store, Ref(repo, moves[first].sha, "commit"))[1]
 
     def _moves(self, repo: str, passed: tuple[str, ...]) -> list[PinMove]:
         """The repository's commits that changed which commit of the fix's repository it builds with."""
@@ -76,7 +86,12 @@ class Landed:
         for between, moves in live.items():
             if onward := self._moves(between, (*passed, repo)):
                 positions = self._store.history.main_line(between, {move.pinned for move in moves})
-                return [move._replace(pinned=_pinned_at(onward, positions.get(move.pinned, 0))) for move in moves]
+                return [
+                    move._replace(pinned=_pinned_at(onward, positions[move.pinned]))
+                    if move.pinned in positions
+                    else move
+                    for move in moves
+                ]
         return []
 
     def _in_release(self, release: Release) -> Presence:

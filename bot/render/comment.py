@@ -130,6 +130,8 @@ def _pin_sentences(fix: Fix) -> str:
         parts.append(f"It is in {where}{commit}{since}{note}.")
     elif fix.in_pin is False:
         parts.append(f"It is **not in {where}**{commit}{note or ' yet, so it needs a bump'}.")
+    elif note:
+        parts.append(f"Whether it is in {where} is not known{note}.")
     if pin.in_build is not None and pin.built_commit:
         parts.append(
             f"Your build ({code(pin.built_commit[:7])}) {'has it' if pin.in_build else '**does not have it**'}."

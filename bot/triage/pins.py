@@ -62,7 +62,7 @@ def _from_history(case: Case, fix: Fix) -> Fix:
 def _with_pin(case: Case, fix: Fix, found: "Landed", repo: str) -> Fix:
     store, build = case.workspace.store, case.profile.build
     pinned, tip = found.in_pin_of(repo), store.history.tip(repo)
-    if not (pinned and tip) or pinned.presence.present is None:
+    if not (pinned and tip):
         return fix
     in_build = found.in_pin_of(repo, build.commit) if build and build.commit else None
     may_lag = not pinned.presence.present and datetime.now(UTC) - tip.at > _FRESH

@@ -25,6 +25,7 @@ class PinMove(NamedTuple):
     sha: str
     upstream: str
     pinned: str
+    at: int  # Unix seconds
 
 
 class NameEvent(NamedTuple):
@@ -135,7 +136,7 @@ class HistoryTables:
         return {sha: position for part in parts for sha, position in read(self._engine, part)}
 
     def pin_moves(self, repo: str) -> list[PinMove]:
-        query = select(commits.c.position, commits.c.sha, commit_pins.c.upstream, commit_pins.c.pinned)
+        query = select(commits.c.position, commits.c.sha, commit_pins.c.upstream, commit_pins.c.pinned, commits.c.at)
         query = query.join(commits, commits.c.id == commit_pins.c.commit_id).where(commits.c.repo == repo)
         return sorted(PinMove(*row) for row in read(self._engine, query))
 

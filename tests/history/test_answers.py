@@ -75,7 +75,26 @@ def test_pins_are_followed_through_a_chain(workspace, clone):
 
     top.pin(9, "To a commit that is not stored", SECOND)
     top.read()
-    assert all(pin.in_pin is None for pin in known(workspace, 2).pinned_by if pin.repo == THIRD)
+    assert known(workspace, 2).pinned_by[1] == PinnedBy(THIRD, None, None)
+
+
+def test_a_pin_at_a_forks_commit_is_unknown_unless_it_is_too_old(workspace, clone):
+    upstream, project = clone(REPO), clone(SECOND)
+    upstream.add(1, "Start")
+    fixed = upstream.add(2, "Round it down (#2)")
+    upstream.add(90, "Much later (#3)")
+    project.add(1, "Start")
+    project.pin(4, "Uplift, with a patch of ours (#4)", REPO)
+    upstream.read()
+    project.read()
+    assert [known(workspace, number).pinned_by[0].in_pin for number in (2, 3)] == [None, False]
+    workspace.store.save([issue(9, "Tiling aborts", crash_log(), repo=SECOND, comments=fixed_by(f"{REPO}#2"))])
+    workspace.index.fill_vectors()
+    report = Report(repo=SECOND, title="Tiling aborts", body=crash_log())
+    assert "pin is not known (it pins a commit that is not stored" in draft(workspace, report, frozenset())[0].comment
+    project.pin(5, "Uplift (#5)", REPO, fixed)
+    project.read()
+    assert known(workspace, 2).pinned_by == (PinnedBy(SECOND, True, None),)  # the fork may have had it first
 
 
 def fixed_by(change):

@@ -96,6 +96,8 @@ def _fix_lines(screen: Screen, fix: Fix) -> Iterator[Text]:
             if fix.in_pin
             else plain(f"Not in {where}{'' if pin.note else ': it needs a bump'}.", "yellow")
         )
+    elif pin and pin.note:
+        yield plain(f"Whether it is in {pin.project}'s {pin.upstream} pin is not known: {pin.note}.", "yellow")
     if pin and pin.in_build is not None and pin.built_commit:
         yield plain(f"Your build ({pin.built_commit[:7]}) {'has it' if pin.in_build else 'does not have it'}.")
 
