@@ -7,7 +7,7 @@ import msgspec
 
 from benchmarks.tracker_sets import RUST_SPLIT, command_line
 from index.profile.terms import unpacked
-from index.ranking.fit import fit_ranker, recipe_of
+from index.ranking.fit import fit_ranker, recipe_of, with_proof_fitted
 from index.ranking.model import FORMAT, SHIPPED, Weights
 from index.search.words import COMMON_WORDS
 
@@ -29,7 +29,8 @@ def fit_weights(examples):
     by_ranker = defaultdict(list)
     for example in examples:
         by_ranker[example.ranker].append(example)
-    return Weights(FORMAT, {name: fit_ranker(recipe_of(name), own) for name, own in sorted(by_ranker.items())})
+    rankers = {name: fit_ranker(recipe_of(name), own) for name, own in sorted(by_ranker.items())}
+    return Weights(FORMAT, with_proof_fitted(rankers, by_ranker))
 
 
 def main():

@@ -15,7 +15,12 @@ SNAPSHOTS = Path(__file__).parents[1] / "tests/logs/snapshots"
 CRASH = "\n\nopt: Loads.cpp:5: void llvm::hoistLoads(): Assertion `Depth < MaxDepth' failed.\n"
 PROSE = """The model fails with `tiles do not fit the grid` since Monday.
 I bisected the crash to https://github.com/llvm/llvm-project/commit/0123abcd or llvm/circt#12.
+It regressed in llvm commit 0123abcd, or was broken by 4567cdef.
 Toy model fails with Tiles do not fit the grid error
+"""
+FAILED_TESTS = """FAIL: Toy :: loops/tile.mlir (3 of 9)
+[  FAILED  ] Loops/Tiling.Ragged/2
+FAILED tests/test_loops.py::test_ragged[4]
 """
 MEGABYTE = 1_000_000
 
@@ -46,7 +51,7 @@ HUGE_INPUTS = {
 
 def logs() -> list[str]:
     snapshots = (path.read_text(encoding="utf-8") for path in sorted(SNAPSHOTS.glob("*.txt")))
-    return [PROSE, *(snapshot.partition("======== is")[0] for snapshot in snapshots)]
+    return [PROSE, FAILED_TESTS, *(snapshot.partition("======== is")[0] for snapshot in snapshots)]
 
 
 def seconds_to_read(text: str) -> float:

@@ -8,14 +8,14 @@ from posixpath import commonpath
 from msgspec import Struct
 
 from index.history.printed import LEAST_WORDS, MOST_WORDS, message_key, op_key, pass_key, words_of
-from index.logs.model import BUILD_KINDS, RUNTIME_KINDS, Failure
+from index.logs.model import BUILD_KINDS, RUNTIME_KINDS, UNEXPLAINED_KINDS, Failure
 from index.store.printed import Holder
 
 _MOST_MESSAGE_WORDS = 24
 _LEAST_COVERED, _LEAST_SHARE = 4, 0.6  # of a message's words
 _MOST_FILES = 3  # a wording that more files have is anybody's
-# Their messages come from MLIR, the C++ compiler, an allocator or a comparison, whoever is at fault.
-_KINDS_THAT_TELL_NOTHING = BUILD_KINDS | RUNTIME_KINDS | {"legalization"}
+# Their messages come from MLIR, the C++ compiler, an allocator, a comparison or a runner, whoever is at fault.
+_KINDS_THAT_TELL_NOTHING = BUILD_KINDS | RUNTIME_KINDS | UNEXPLAINED_KINDS | {"legalization"}
 _VALUE = re.compile(r"""^'[\w.]+' op |^[\w.]+(?:Error|Exception): |(?<!\w)'[^']*'|`[^`]*`|<.*>""")
 
 

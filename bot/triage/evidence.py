@@ -26,12 +26,21 @@ def matches(pair: Pair, words: RareWords) -> list[str]:
     """The failure, its trigger and its history. Shared words only where the failure does not speak for itself."""
     if pair.facts["repost"]:
         return [*_same_failure(pair.agreement), "the same text"]
-    found = [*_same_failure(pair.agreement), *_same_trigger(pair, words), *_same_history(pair)]
+    found = [*(_same_op_only(pair) or _same_failure(pair.agreement)), *_same_trigger(pair, words), *_same_history(pair)]
     if pair.facts["whole_log"] and not pair.agreement.same_failure:
         found.append(_SAME_ADDRESSES)
     if not pair.agreement.same_failure:
         found += filter(None, [words.shared_with(pair.candidate, unless_in=" ".join(found))])
     return found
+
+
+def _same_op_only(pair: Pair) -> list[str]:
+    """One of the two has the op only in its title, or in the line that its error points at."""
+    ours, theirs = pair.agreement.ours, pair.agreement.theirs
+    if not (ours and ours.kind == "legalization" and pair.agreement.same_message):
+        return []
+    are_as_printed = ours in pair.report.signatures and theirs in pair.candidate.signatures
+    return [] if are_as_printed else [f"both are about lowering the op {quoted(ours.op)}"]
 
 
 def _same_failure(agreement: Agreement) -> Iterator[str]:

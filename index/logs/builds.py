@@ -10,16 +10,20 @@ from index.projects.catalog import Projects
 _MOST_READ = 20_000  # characters from each end of a text
 _MOST_VERSIONS = 40
 _CONTEXT = 120
-_SHA = r"(?<![\w.-])[0-9a-f]{7,40}(?![\w-]|\.\w)"
+# These look behind only after their first character, which lets the search skip ahead.
+_SHA = r"[0-9a-f](?<![\w.-].)[0-9a-f]{6,39}(?![\w-]|\.\w)"
+_FRAME = r"\n *#\d++ +0x[^\n/]*+"  # up to its path; the bulk of a long report, and it names no build
 _LINKED_REPO = r"([\w-]+/[\w.-]+?)(?:\.git)?(?: |@|/commit/|/tree/)\Z"
-_VERSION = r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){2,3}(?:[-.+]?(?:git|dev|pre|rc|nightly|alpha|beta)\w{0,12}|\+)?(?!\.?\d)"
+_VERSION = (
+    r"\d(?<![\d.].)\d{0,2}+(?:\.\d{1,3}){2,3}(?:[-.+]?(?:git|dev|pre|rc|nightly|alpha|beta)\w{0,12}|\+)?(?!\.?\d)"
+)
 
 
 def read_build(text: str, projects: Projects) -> Build | None:
     """Of several versions, none is known to be the one that failed. The main branch outranks a release."""
-    ends = "\n".join(_ends(text))
+    ends = regex(_FRAME).sub("\n", "\n".join(_ends(text)))
     versions = set(_versions(ends, projects))
-    commits = {sha[:7] for _, sha in built_commits([text])}
+    commits = {sha[:7] for _, sha in built_commits([ends])}
     prerelease = max((version for _, version in versions if rule("builds", "unreleased").search(version)), default="")
     on_main = bool(prerelease) or any(marker in ends for marker in mapping("builds", "main_branch"))
     if not (versions or commits or on_main):

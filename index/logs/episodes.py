@@ -44,6 +44,7 @@ class EpisodeReader:
     def __init__(self, lines: list[Line], most_of_a_kind: int | None = MAX_OF_A_KIND) -> None:
         self._most_of_a_kind, self._at = most_of_a_kind, 0
         self.skipped: Counter[str] = Counter()
+        self.first_wrapper = ""
         self._lines = lines
         self._kept: dict[str, list[Episode]] = {}
         self._crash: Episode | None = None  # the one that a dump or trace would belong to
@@ -54,7 +55,8 @@ class EpisodeReader:
         self._last_frame = (0, -1)  # its line, and its number
 
     def read(self) -> list[Episode]:
-        whole = "\n".join(line.text for line in self._lines)
+        is_frame = regex(r"#\d+ +0x[0-9a-f]+ ").match
+        whole = "\n".join(line.text for line in self._lines if not is_frame(line.text))
         possible = [candidate for candidate in formats() if candidate.cue in whole]
         for at, line in enumerate(self._lines):
             if line.role in ("fence", "log") or not line.text:
@@ -76,7 +78,7 @@ class EpisodeReader:
     def _unwrapped(self, at: int) -> str:
         """gdb and rustc put a frame's location, and gdb its arguments, on later lines."""
         text = self._lines[at].text
-        if not regex(r"#\d+ |\d+: ").match(text):
+        if text[0] not in "#0123456789" or not regex(r"#\d+ |\d+: ").match(text):
             return text
         for end, line in enumerate(self._lines[at + 1 : at + MAX_FRAME_LINES], at + 2):
             if not line.text or line.role != "text" or regex(r"#?\d+[: ]").match(line.text):
@@ -96,6 +98,7 @@ class EpisodeReader:
             self._latest.headline = replace(headline, path=self._latest.headline.path)
         elif _is_wrapper(headline, text):
             self.skipped["generic wrapper message"] += 1
+            self.first_wrapper = self.first_wrapper or headline.message
             self._traceback = []
             if text in globs("messages", "crash_wrappers"):
                 self._crash = self._crash or self._keep(Episode(Headline(kind="signal", tool=headline.tool)))

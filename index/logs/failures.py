@@ -26,7 +26,7 @@ _PLUGIN = (
 # After the crashes. A Python exception is most often the echo of an error above it.
 _ORDER = (
     *("memory", "hang", "flag", "legalization", "verifier", "pass", "status", "mismatch"),
-    *("compile", "link", "cmake", "diagnostic", "exception"),
+    *("compile", "link", "cmake", "diagnostic", "exception", "test", "wrapper"),
 )
 # These kinds print where the compiler failed; the others print a place in the user's input.
 _KINDS_WITH_ORIGIN = ("assertion", "unreachable", "fatal", "panic", "sanitizer", "status", "memory", "hang")

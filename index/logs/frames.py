@@ -125,9 +125,14 @@ def judge_trace(printed: Sequence[RawFrame], projects: Projects) -> tuple[Frame,
 
 
 def judge_frame(raw: RawFrame, projects: Projects) -> Frame:
-    function = function_name(raw.function)
-    path, module = raw.path.replace("\\", "/"), base_name(raw.module)
-    if raw.far and function:
+    """A recursion repeats a frame at other addresses."""
+    return _judged(raw.function, raw.path, raw.module, raw.far, projects)
+
+
+@lru_cache(maxsize=4096)
+def _judged(printed: str, path: str, module: str, far: bool, projects: Projects) -> Frame:
+    function, path, module = function_name(printed), path.replace("\\", "/"), base_name(module)
+    if far and function:
         return Frame(function, path, module, None, "only the nearest exported name")
     located = projects.locate(path) if path else None
     project = located[0] if located else projects.of_function(function)

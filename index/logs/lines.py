@@ -8,10 +8,12 @@ from index.logs.rulebook import regex
 
 MAX_LINE = 4000
 
-_ANSI = r"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033)\[[\d;]{0,40}[mKG]"
+# A pattern that starts with a plain character is searched for several times faster.
+_ANSI_END = r"\[[\d;]{0,40}[mKG]"
+_ANSI = rf"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033){_ANSI_END}"
 _BARE_COLOUR = r"\[\d{1,2}(?:;\d{1,3}){0,5}m"
 _INVISIBLE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]"
-_JOINED_FRAME = r"(?<=\S) {1,3}(?=#\d{1,6} {1,2}0x[0-9a-f]{8})"
+_JOINED_FRAME = r"#(?:(?<=\S #)|(?<=\S  #)|(?<=\S   #))(?=\d{1,6} {1,2}0x[0-9a-f]{8})"
 _PAGER = r"-{2,3}Type <(?:RET|return)>[\w ,<>]{1,70}-{2,3}(?:c?\n)?"
 _PREFIX = (
     r"(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[.,\d]*Z?(?: - [A-Z]+ -)? "  # GitHub Actions, Python logging
@@ -74,7 +76,7 @@ def _follow_fence(line: Line, fence: str) -> str:
 def _repair(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "[" in text:
+    if regex(_ANSI_END).search(text):
         text = regex(_ANSI).sub("", text)
         if "[0m" in text:
             text = regex(_BARE_COLOUR).sub("", text)
@@ -87,6 +89,4 @@ def _repair(text: str) -> str:
         text = regex(_PAGER).sub("", text)
     if "\\nStack dump" in text or "\\nbacktrace:" in text:  # a log inside a JSON or Python string
         text = text.replace("\\n", "\n").replace("\\t", "\t")
-    if " 0x" in text:
-        text = regex(_JOINED_FRAME).sub("\n", text)
-    return regex(_INVISIBLE).sub("", text)
+    return regex(_INVISIBLE).sub("", regex(_JOINED_FRAME).sub("\n#", text))

@@ -21,7 +21,7 @@ def normalise(kind: str, message: str) -> str:
         message = _condition(message)
     elif kind == "panic" and message.startswith("assertion "):
         message = regex(r" ?\(left: .*").sub("", message)
-    elif not message.startswith(("ModuleNotFoundError: No module", "ImportError: cannot import")):
+    elif kind != "test" and not message.startswith(("ModuleNotFoundError: No module", "ImportError: cannot import")):
         message = regex(_QUOTED).sub(lambda quoted: _quoted(quoted[0], kind), message)
         if kind in ("ice", "panic", "diagnostic", "pass"):
             message = _without_values(message)

@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 CRASH_KINDS = frozenset({"assertion", "unreachable", "fatal", "ice", "panic", "sanitizer", "signal"})
 BUILD_KINDS = frozenset({"compile", "link", "cmake"})
 RUNTIME_KINDS = frozenset({"memory", "hang", "mismatch"})  # the program ran: out of memory, for ever, or wrongly
+UNEXPLAINED_KINDS = frozenset({"test", "wrapper"})  # they show that something failed, and nothing of how
 # Other diagnostics and exceptions are often about the user's own mistake, and many bugs print the same ones.
 _KINDS_THAT_NAME_A_CAUSE = RUNTIME_KINDS | {"legalization", "verifier", "pass", "status", "compile", "link", "flag"}
 

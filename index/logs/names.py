@@ -55,6 +55,7 @@ def _declared_name(declaration: str) -> str:
     return words[-1].strip("*&`") if words else ""
 
 
+@lru_cache(maxsize=16384)
 def caller_key(function: str) -> str:
     """What stays the same when code moves between namespaces, or a platform prints no scope."""
     *scopes, name = function.split("::")

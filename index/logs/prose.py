@@ -3,7 +3,7 @@
 from collections import Counter
 
 from index.logs.lines import Line
-from index.logs.rulebook import reasons, regex
+from index.logs.rulebook import any_reason, reasons, regex
 
 MAX_CHARACTERS = 20_000  # of prose, and of code
 MAX_BLOCK_LINES = 80  # a longer block is a dump rather than a reproducer
@@ -76,10 +76,9 @@ def _echoed_source(lines: list[Line]) -> list[str]:
 
 
 def _reason(text: str, table: str) -> str | None:
-    for reason, patterns in reasons("noise", table).items():
-        if text in patterns:
-            return reason
-    return None
+    if text not in any_reason("noise", table):
+        return None
+    return next(reason for reason, patterns in reasons("noise", table).items() if text in patterns)
 
 
 def _only_starts_like_output(line: Line, reason: str) -> bool:

@@ -9,7 +9,7 @@ from index.logs.history import read_history
 from index.logs.lines import split_lines
 from index.logs.model import Reading
 from index.logs.prose import sort_text
-from index.logs.stated import stated_clues, stated_failure
+from index.logs.stated import last_resort, stated_clues, stated_failure
 from index.logs.trigger import read_steps
 from index.projects.catalog import Projects, load_projects
 
@@ -24,7 +24,9 @@ def read_text(text: str, title: str = "", projects: Projects | None = None) -> R
     prose, code = sort_text(lines, reader.skipped)
     target = context.target_of(text)
     surroundings = Surroundings(title, lines, target)
-    if not episodes and (headline := stated_failure(title, lines, surroundings)):
+    if not episodes and (
+        headline := stated_failure(title, lines, surroundings) or last_resort(lines, reader.first_wrapper)
+    ):
         episodes = [Episode(headline)]
     has_logs = bool(episodes or code)
     steps, places = read_steps(lines) if episodes else ((), ())

@@ -66,6 +66,11 @@ def reasons(file: str, key: str) -> dict[str, Globs]:
 
 
 @cache
+def any_reason(file: str, key: str) -> Globs:
+    return Globs(pattern for patterns in _table(file)[key].values() for pattern in patterns)
+
+
+@cache
 def rule(file: str, key: str) -> re.Pattern[str]:
     return re.compile(_table(file)[key], re.IGNORECASE)
 

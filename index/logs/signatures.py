@@ -52,7 +52,12 @@ def _is_explained(headline: Headline) -> bool:
 
 
 def _is_generic(kind: str, message: str, origin: Frame | None) -> bool:
-    if not message or message in globs("messages", "generic") or (origin and origin.skipped == "container or cast"):
+    if (
+        not message
+        or kind == "wrapper"
+        or message in globs("messages", "generic")
+        or (origin and origin.skipped == "container or cast")
+    ):
         return True
     return kind == "assertion" and len(regex(r"[A-Za-z]{2,}").findall(message)) < 2
 
@@ -65,4 +70,4 @@ def _callers(origin: Frame | None, frames: Iterable[Frame], has_parameters: bool
         function = next(scoped, origin.function)
         if "::" in function or not needs_its_class(function) or function in functions[:3] or has_parameters:
             functions.insert(0, function)
-    return tuple(dict.fromkeys(map(caller_key, functions)))[:MAX_CALLERS]
+    return tuple(dict.fromkeys(map(caller_key, dict.fromkeys(functions))))[:MAX_CALLERS]

@@ -8,7 +8,7 @@ from index.logs.headlines import MAX_MESSAGE, Headline
 from index.logs.lines import Line
 from index.logs.model import Clue
 from index.logs.prose import is_sentence
-from index.logs.rulebook import mapping, regex
+from index.logs.rulebook import mapping, regex, rule
 
 MAX_LINES = 200
 MAX_OPENING_LINES = 3
@@ -24,6 +24,14 @@ def stated_failure(title: str, lines: list[Line], surroundings: Surroundings) ->
     if kind in ("mismatch", "hang") and surroundings.run.keys() - {"target"}:
         return Headline(kind=kind, message=title[:MAX_MESSAGE])
     return None
+
+
+def last_resort(lines: list[Line], wrapper: str) -> Headline | None:
+    """A failed test's name, or else an error that only passes on another. Either shows that a failure was left out."""
+    for line in lines:
+        if "FAIL" in line.text and (test := rule("prose", "failed_test").search(line.text)):
+            return Headline(kind="test", message=f"the test {''.join(test.groups(''))} fails")
+    return Headline(kind="wrapper", message=wrapper) if wrapper else None
 
 
 def stated_clues(title: str, lines: list[Line]) -> list[Clue]:

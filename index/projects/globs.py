@@ -21,5 +21,5 @@ class Globs:
             name in self._exact
             or name.startswith(self._prefixes)
             or name.endswith(self._suffixes)
-            or any(map(name.__contains__, self._parts))
+            or (bool(self._parts) and any(map(name.__contains__, self._parts)))
         )

@@ -15,7 +15,7 @@ _INNERMOST = 4
 # A frame or message that is rarer than this is specific. Among 2,000 issues, fewer than seven bugs then show it.
 _SPECIFIC = 0.75
 _NEXT_TO_NOTHING = 0.05
-_LEAST_QUOTED = 16  # characters
+_LEAST_EXCEPTION_WORDS = 6
 _GENERIC_SHARE = 0.35
 _WORD = re.compile(r"\w{2,}")
 
@@ -61,7 +61,8 @@ class Agreement(NamedTuple):
         if self.same_addresses:
             return True
         if not self.both_crash:
-            return (self.ours.names_a_cause or self.theirs.names_a_cause) and self.specific_message
+            tells_its_story = self.ours.kind == "exception" and len(_words(self.ours.message)) >= _LEAST_EXCEPTION_WORDS
+            return (self.ours.names_a_cause or self.theirs.names_a_cause or tells_its_story) and self.specific_message
         if self.same_message:
             return self.specific_message or self.same_place
         one_is_mute = not (self.ours.message and self.theirs.message)
@@ -92,22 +93,25 @@ class Agreement(NamedTuple):
 
 
 def best_agreement(ours: Sequence[Signature], theirs: Sequence[Signature], rarity: Rarity) -> Agreement:
-    """Of all pairs, the one that says most. Where a report has a crash, the diagnostics before it say little."""
+    """Of all pairs, the one that says most."""
     crashes = [our for our in ours if our.is_crash and (our.message or our.callers or our.addresses)]
-    pairs = (_agreement(our, their, rarity) for our in (crashes or ours)[:3] for their in theirs)
+    pairs = (
+        _agreement(_as_written(our, their), _as_written(their, our), rarity)
+        for our in (crashes or _without_echoes(ours))[:3]  # the diagnostics before a crash say little
+        for their in _without_echoes(theirs)
+    )
     return max(pairs, key=lambda pair: (pair.strength, pair.same_failure), default=Agreement())
 
 
-def with_title(signatures: Sequence[Signature], title: str, others: Sequence[Signature]) -> Sequence[Signature]:
-    """A title often quotes the assertion of a log that is attached, or that a build without assertions printed."""
-    if any(signature.is_crash and signature.message for signature in signatures):
-        return signatures
-    for other in others:
-        if other.is_crash and len(said := other.remark or other.message) >= _LEAST_QUOTED and said in title:
-            mute = next((signature for signature in signatures if signature.is_crash), Signature(kind=other.kind))
-            quoted = replace(other, callers=mute.callers, pass_name=mute.pass_name, addresses=mute.addresses)
-            return [quoted, *signatures]
-    return signatures
+def _without_echoes(signatures: Sequence[Signature]) -> Sequence[Signature]:
+    """An exception below another failure only passes it on, in words that many bugs share."""
+    return [signature for signature in signatures if signature.kind != "exception"] or signatures
+
+
+def _as_written(signature: Signature, other: Signature) -> Signature:
+    """One person names the op that they wrote, and the other's log shows what it had become when it was rejected."""
+    is_renamed = signature.kind == other.kind == "legalization" and ("source op", other.op) in signature.case
+    return replace(signature, op=other.op, message=other.message) if is_renamed and not other.case else signature
 
 
 def _agreement(ours: Signature, theirs: Signature, rarity: Rarity) -> Agreement:

@@ -9,9 +9,10 @@ from index.links.groups import joined
 from index.links.model import Link
 from index.logs.model import Signature
 from index.profile.terms import unpacked
-from index.ranking.agreement import Agreement, best_agreement, with_title
+from index.ranking.agreement import Agreement, best_agreement
 from index.ranking.overlap import Column, Held, held
 from index.ranking.signals import column
+from index.ranking.titles import with_title
 from index.search.candidates import Pool
 from index.search.words import rarity_of
 from index.threads.refs import Ref

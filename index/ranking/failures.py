@@ -19,6 +19,8 @@ def failure_signals(comparison: Comparison) -> Signals:
 
 def _agreement_signals(comparison: Comparison) -> Signals:
     ours, others, pairs = comparison.pool.report, comparison.pool.candidates, comparison.agreements
+    same_target = column(compared(ours.target, other.target) for other in others)
+    parts_ways = column(pair.parts_ways for pair in pairs)
     return {
         "message": column(pair.message for pair in pairs),
         "other_message": column(pair.other_message for pair in pairs),
@@ -29,13 +31,14 @@ def _agreement_signals(comparison: Comparison) -> Signals:
         "same_failure": column(pair.same_failure for pair in pairs),
         "same_log": column(pair.same_log for pair in pairs),
         "same_addresses": column(pair.same_addresses for pair in pairs),
-        "parts_ways": column(pair.parts_ways for pair in pairs),
+        "parts_ways": parts_ways,
+        "other_backend": parts_ways * (same_target < 0),
         "another_failure": column(pair.another_failure for pair in pairs),
         "both_crash": column(pair.both_crash for pair in pairs),
         "only_generic": column(pair.only_generic for pair in pairs),
         "only_the_op": column(pair.same_op > 0 and pair.same_case == 0 and not pair.both_crash for pair in pairs),
         "same_op": column(pair.same_op for pair in pairs),
-        "same_target": column(compared(ours.target, other.target) for other in others),
+        "same_target": same_target,
     }
 
 

@@ -7,13 +7,15 @@ from typing import Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from index.data_files import read_toml
 from index.ranking.example import Example
-from index.ranking.model import Ranker, with_standing
+from index.ranking.model import Ranker, log_odds, with_standing
 from index.ranking.overlap import Column
+from index.ranking.verdicts import proven_among
 
 _ORDER_SHRINKAGE, _CONFIDENCE_SHRINKAGE = 10.0, 1.5
 _LEAST_SPREAD = 0.1
@@ -29,6 +31,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     related_at: float
     order: Directions
     confidence: Directions
+    prior: dict[str, float] = {}  # weights of the order, for signals too rare to learn
 
 
 def recipe_of(ranker: str) -> Recipe:
@@ -39,9 +42,30 @@ def fit_ranker(recipe: Recipe, examples: Sequence[Example], start: Ranker | None
     """With `start`, its weights hold except where the examples speak against them."""
     weights = _example_weights(examples, recipe.answered_share)
     weighed = [(example, weight) for example, weight in zip(examples, weights, strict=True) if len(example.right)]
-    order = _fit_order(recipe.order, [pair for pair in weighed if pair[0].right.any()], start.order if start else {})
+    order = _fit_order(
+        recipe.order, [pair for pair in weighed if pair[0].right.any()], start.order if start else recipe.prior
+    )
     confidence, bias = _fit_confidence(recipe.confidence, order, weighed, start.confidence if start else {})
-    return Ranker(order, confidence, bias, recipe.likely_at, recipe.related_at)
+    ranker = Ranker(order, confidence, bias, recipe.likely_at, recipe.related_at)
+    return replace(ranker, proof=start.proof) if start else ranker
+
+
+def with_proof_fitted(rankers: Mapping[str, Ranker], examples: Mapping[str, Sequence[Example]]) -> dict[str, Ranker]:
+    """Proven candidates are rare, so all rankers learn from them together. Each tracker counts the same."""
+    rows, repos = [], []
+    for name, ranker in rankers.items():
+        weights = _example_weights(examples[name], recipe_of(name).answered_share)
+        for example, weight in zip(examples[name], weights, strict=True):
+            if proven := proven_among(example.signals):
+                logits = log_odds(ranker.probabilities(example.signals))
+                rows += [(logits[at], example.right[at], weight) for at in proven]
+                repos += [example.ref.repo] * len(proven)
+    logit, right, worth = np.array(rows).T
+    _, tracker = np.unique(repos, return_inverse=True)
+    totals = np.bincount(tracker, worth)
+    loss = _logistic_loss(right, worth * (totals.mean() / totals)[tracker])
+    slope, bias = _minimized(loss, logit[:, None], {"slope": 1}, {"slope": 1}, _CONFIDENCE_SHRINKAGE)
+    return {name: replace(ranker, proof=(slope["slope"], bias)) for name, ranker in rankers.items()}
 
 
 def _example_weights(examples: Sequence[Example], answered_share: float) -> list[float]:
@@ -87,14 +111,14 @@ def _fit_confidence(
         tables.append(np.stack([signals[name][best] for name in names], axis=1))
         rights.append(example.right[best])
         worths.append(np.full(len(best), weight))
-    right, worth = np.concatenate(rights), np.concatenate(worths)
-
-    def loss(logits: Column) -> tuple[float, Column]:
-        return worth @ (np.logaddexp(0, logits) - right * logits), worth * (expit(logits) - right)
-
+    loss = _logistic_loss(np.concatenate(rights), np.concatenate(worths))
     return _minimized(
         loss, np.concatenate(tables), {name: directions[name] for name in names}, start, _CONFIDENCE_SHRINKAGE
     )
+
+
+def _logistic_loss(right: Column, worth: Column) -> Callable[[Column], tuple[float, Column]]:
+    return lambda logits: (worth @ (np.logaddexp(0, logits) - right * logits), worth * (expit(logits) - right))
 
 
 def _minimized(

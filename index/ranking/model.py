@@ -25,6 +25,12 @@ class Ranker(Struct, frozen=True):
     bias: float
     likely_at: float
     related_at: float
+    proof: tuple[float, float] = (1.0, 0.0)  # the slope and bias of `given_proof`
+
+    def given_proof(self, probabilities: Column) -> Column:
+        """Where two reports have the same log, the rest of the evidence counts for less."""
+        slope, bias = self.proof
+        return _probability(slope * log_odds(probabilities) + bias)
 
     def probabilities(self, signals: Signals) -> Column:
         """They fall strictly in the order of the first sum."""
@@ -32,8 +38,17 @@ class Ranker(Struct, frozen=True):
         best_first = np.argsort(-signals["score"], kind="stable")
         logits = (weighted_sum(self.confidence, signals) + self.bias)[best_first]
         logits = np.minimum.accumulate(logits) - 0.001 * np.arange(len(logits))
-        probabilities: Column = np.exp(-np.logaddexp(0, -logits))[best_first.argsort()]
-        return probabilities
+        return _probability(logits[best_first.argsort()])
+
+
+def _probability(logits: Column) -> Column:
+    probabilities: Column = np.exp(-np.logaddexp(0, -logits))
+    return probabilities
+
+
+def log_odds(probabilities: Column) -> Column:
+    odds: Column = np.log(probabilities + 1e-12) - np.log(1 - probabilities + 1e-12)
+    return odds
 
 
 class _Versioned(Struct, frozen=True):
@@ -72,6 +87,9 @@ def with_standing(order: dict[str, float], signals: Signals) -> Signals:
     """Adds each candidate's score, and how it stands against those that are not known to be the same bug."""
     score = weighted_sum(order, signals)
     same = signals["group"][:, None] == signals["group"]
+    if "same_log" in signals:  # open issues with the report's very log are not each other's rivals
+        copies = signals["same_log"] > signals["settled"]
+        same |= copies[:, None] & copies
     odds = np.exp(score - score.max()) + 1e-300
     standing = {
         "score": score,

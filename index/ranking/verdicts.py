@@ -38,18 +38,22 @@ def decide(ranker: Ranker, signals: Signals, most: int) -> list[Decision]:
     """The best `most` candidates: the likely ones first, and otherwise by probability."""
     scores = ranker.probabilities(signals)
     order = np.argsort(-scores, kind="stable")
-    are_issues = "same_failure" in signals
-    provable = (
-        order[(signals["same_log"] + signals["whole_log"] + signals["repost"])[order] > 0].tolist()
-        if are_issues
-        else []
-    )
+    proven = proven_among(signals)
+    scores[proven] = ranker.given_proof(scores[proven])
     decisions = []
-    for at in dict.fromkeys([*order[:most].tolist(), *provable]):
-        grounds = _grounds(facts_of(signals, at)) if are_issues else {}
+    for at in dict.fromkeys([*order[:most].tolist(), *sorted(proven, key=lambda at: -scores[at])]):
+        grounds = _grounds(facts_of(signals, at)) if "same_failure" in signals else {}
         verdict, reason = verdict_of(ranker, scores[at], **grounds)
         decisions.append(Decision(at, float(scores[at]), verdict, reason, bool(grounds.get("doubt"))))
-    return sorted(decisions, key=lambda decision: decision.verdict != "likely")[:most]
+    return sorted(decisions, key=lambda decision: (decision.verdict != "likely", -decision.score))[:most]
+
+
+def proven_among(signals: Signals) -> list[int]:
+    """The issues with the report's text, or with its log and nothing that tells the two apart."""
+    if "same_failure" not in signals:
+        return []
+    provable = np.flatnonzero(signals["same_log"] + signals["whole_log"] + signals["repost"]).tolist()
+    return [at for at in provable if (grounds := _grounds(facts_of(signals, at)))["proof"] and not grounds["doubt"]]
 
 
 def facts_of(signals: Signals, at: int) -> Facts:
@@ -60,7 +64,8 @@ def _grounds(facts: Facts) -> dict[str, str]:
     """What is plain to a maintainer, but too rare in any tracker's records for a model to learn."""
     is_same = bool(facts["same_failure"] or facts["whole_log"])
     may_differ = _may_differ(facts) if is_same else ""
-    same_log = "it is the same log, and nothing tells the two apart" * (is_same and not may_differ)
+    what = "op" if facts["only_the_op"] and not facts["whole_log"] else "log"
+    same_log = f"it is the same {what}, and nothing tells the two apart" * (is_same and not may_differ)
     return {"doubt": _doubt(facts), "proof": "it is the same text" if facts["repost"] else same_log, "hint": may_differ}
 
 
@@ -77,7 +82,7 @@ def _doubt(facts: Facts) -> str:
         return "the reproducers have next to nothing in common"
     if facts["only_generic"] and max(facts["reproducer"], facts["phrases"]) < _ALIKE_TEXT:
         return "many bugs print this message"
-    if facts["only_the_op"] and facts["maybe_fixed_in_build"]:
+    if facts["only_the_op"] and (facts["maybe_fixed_in_build"] or facts["settled"] * facts["upstream"]):
         return "that issue was closed, and one op can be rejected for many reasons"
     return ""
 
@@ -87,7 +92,7 @@ def _may_differ(facts: Facts) -> str:
     if not facts["whole_log"]:
         if facts["maybe_fixed_in_build"] and facts["runs_main"]:
             return "that issue is closed, and this report runs the main branch"
-        if facts["distinct_twins"] and facts["both_crash"]:
+        if facts["distinct_twins"] and (facts["both_crash"] or facts["only_the_op"]):
             return "other bugs have failed in this way too"
         if not facts["same_log"]:
             return "the two traces agree only in part"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index.logs.read import read_text
-from index.ranking.agreement import with_title
+from index.ranking.titles import with_title
 
 HANDLER = [0x91DD8, 0x8FB7E, 0x9248D]
 FAULT = [0x4510, 0x7A2C, 0x13B44, 0x20F08, 0x3166C, 0x40AB0, 0x52004]

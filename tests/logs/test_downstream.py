@@ -164,3 +164,39 @@ def test_a_crash_under_open_mpis_handler_has_its_callers():
 )
 def test_a_test_runners_report_of_a_failure(text, kind, message):
     assert (failure(text).kind, failure(text).message) == (kind, message)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("FAIL: Toy Suite :: loops/v2/tile.mlir (3 of 9)", "loops/v2/tile.mlir"),
+        ("**** TEST 'Toy :: loops/tile.mlir' FAILED ****", "loops/tile.mlir"),
+        ("[  FAILED  ] Loops/Tiling.Ragged/2 (4 ms)", "Loops/Tiling.Ragged/2"),
+        ("FAILED tests/test_loops.py::test_ragged[4]", "tests/test_loops.py::test_ragged[4]"),
+    ],
+)
+def test_a_failed_test_counts_only_where_nothing_explains_it(line, name):
+    found = failure(line)
+    assert (found.kind, found.signature.message) == ("test", f"the test {name} fails")
+    assert [each.kind for each in read_text(f"{line}\n{PCC}").failures] == ["mismatch"]
+
+
+def test_a_bare_wrapper_is_a_failure_that_identifies_nothing():
+    wrapper = "RuntimeError: PassManager::run failed"
+    assert (failure(wrapper).kind, failure(wrapper).signature.generic) == ("wrapper", True)
+    assert [each.kind for each in read_text(f"{PCC}\n{wrapper}").failures] == ["mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("text", "blamed"),
+    [
+        ("Bisected to:\n\nhttps://github.com/llvm/circt/commit/12ab34cd", [("llvm/circt@12ab34cd", "llvm/circt")]),
+        ("It regressed in tt-mlir commit 12ab34cd.", [("12ab34cd", "tenstorrent/tt-mlir")]),
+        ("On 9f8e7d6c it is broken by this commit: 12ab34cd", [("12ab34cd", "")]),
+        ("Perhaps it is caused by llvm commit 12ab34cd", []),
+    ],
+)
+def test_one_reading_of_a_blame_serves_the_owner_and_the_history(text, blamed):
+    reading = read_text(text)
+    assert [(clue.text, clue.project) for clue in reading.clues if clue.kind == "bisect"] == blamed
+    assert reading.history.culprits == ("12ab34c",)

@@ -53,4 +53,5 @@ def test_a_long_listing_is_cut_and_the_cut_is_reported():
 
 def test_wrappers_alone_are_no_signature():
     reading = read_text("a.mlir:1:1: error: failed to serialize executables\nRuntimeError: PassManager::run failed")
-    assert (reading.failures, reading.skipped) == ((), ("generic wrapper message: 2 lines",))
+    assert [(failure.kind, failure.signature.generic) for failure in reading.failures] == [("wrapper", True)]
+    assert reading.skipped == ("generic wrapper message: 2 lines",)

@@ -7,7 +7,7 @@ import pytest
 from bot.replay.calibrate import calibrate, try_refit
 from index.errors import BadInputError
 from index.ranking.example import Example
-from index.ranking.fit import fit_ranker, recipe_of
+from index.ranking.fit import fit_ranker, recipe_of, with_proof_fitted
 from index.ranking.model import Weights, load_weights, shipped_weights
 from index.ranking.scoring import judge, scores_of
 from tests.builders import crash_log, day, issue
@@ -79,3 +79,17 @@ def test_own_weights_are_used_unless_outdated_and_refused_if_damaged(tmp_path, f
     path.write_text("{")
     with pytest.raises(BadInputError, match="damaged"):
         load_weights(path)
+
+
+def test_the_score_of_a_proven_candidate_is_learned_from_such_candidates(fitted):
+    """Every duplicate is a repost here, and so is every second other report. No weighed signal shows it."""
+    examples = list(tracker("group"))
+    for number, example in enumerate(examples[:200]):
+        example.signals["repost"][np.argmax(example.right) if example.has_answer else 0] = (
+            number % 2 or example.has_answer
+        )
+    weights = with_proof_fitted({NAME: fitted}, {NAME: examples})
+    proven = [example for example in examples if example.signals["repost"].any()]
+    before, after = (np.mean([judge(each, one).score for one in proven]) for each in (fitted, weights[NAME]))
+    share = recipe_of(NAME).answered_share
+    assert before < 0.02 and after == pytest.approx(share / (share + (1 - share) / 2), abs=0.04)
