@@ -1,15 +1,17 @@
 """Scores failures, owners and duplicates on reports from downstream trackers, whose outcomes are known.
 
-python -m benchmarks.downstream FOLDER develop|held-out
+python -m benchmarks.downstream FOLDER develop|held-out [HOME]
 
 FOLDER holds threads.jsonl, a dump of all the reports and their neighbours, and a file of outcomes for each part, with
 `url`, `has_error`, `owner`, `other_owners` (not wrong either), `duplicates` and `unclear` (not look-alikes either).
+The commits that HOME holds are used too, without its pull requests, which would give the outcomes away.
 """
 
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from bot.settings import Settings
 from bot.triage.report import as_filed
 from bot.triage.triage import triage
 from bot.workspace import Workspace
+from index.store.history_copy import HistoryCopy
 from index.store.importing import import_files
 from index.threads.github_json import ref_of
 
@@ -47,13 +50,17 @@ def checks(workspace: Workspace, outcome: dict[str, Any]) -> Iterator[tuple[str,
         yield "Duplicates called likely, without a date", bool(without & duplicates), True
 
 
-def main(folder: Path, part: str) -> None:
+def main(folder: Path, part: str, histories: str = "") -> None:
     everything = [outcome for name in ("develop", "held-out") for outcome in records(folder / f"{name}.jsonl")]
     results = defaultdict(list)
     with tempfile.TemporaryDirectory() as home:
         workspace = Workspace(Settings(home=Path(home)))
         import_files(workspace.store, [folder / "threads.jsonl"], lambda _: None)
         workspace.index.fill_vectors()
+        if histories:
+            source = Workspace(Settings(home=Path(histories))).store
+            for repo in source.history.repo_names():
+                HistoryCopy(source, workspace.store, repo).advance_to(datetime.now(UTC))
         for outcome in records(folder / f"{part}.jsonl"):
             again = {other["url"] for other in everything if outcome["url"] in other["duplicates"] + other["unclear"]}
             for measure, met, wanted in checks(workspace, outcome | {"reported_again": again}):
@@ -64,6 +71,6 @@ def main(folder: Path, part: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), *sys.argv[2:])

@@ -118,7 +118,7 @@ def _fit_confidence(
 
 
 def _logistic_loss(right: Column, worth: Column) -> Callable[[Column], tuple[float, Column]]:
-    return lambda logits: (worth @ (np.logaddexp(0, logits) - right * logits), worth * (expit(logits) - right))
+    return lambda logits: (float(worth @ (np.logaddexp(0, logits) - right * logits)), worth * (expit(logits) - right))
 
 
 def _minimized(
