@@ -19,7 +19,7 @@ _LOCATION = (
     r"(?::\d+|\(\d+(?:,\d+)?\))(?::\d+)?(?:: \d+:\d+)?[:\] ]"
 )
 _TOOL = r"(?<![^\s`])([\w./\\+-]++): $"
-_EXCEPTION = r"(?:FAILED \S+ - |SystemExit: )?(?:\w+\.)*([A-Z]\w*(?:Error|Exception)(?:: .+|$)|Exception: .+)"
+_EXCEPTION = r"(?:FAILED \S+ - |SystemExit: |E {3,12})?(?:\w+\.)*([A-Z]\w*(?:Error|Exception)(?:: .+|$)|Exception: .+)"
 _STATUS = (
     r"\b((?:CANCELLED|UNKNOWN|INVALID_ARGUMENT|DEADLINE_EXCEEDED|NOT_FOUND|ALREADY_EXISTS|PERMISSION_DENIED|ABORTED"
     r"|RESOURCE_EXHAUSTED|FAILED_PRECONDITION|OUT_OF_RANGE|UNIMPLEMENTED|INTERNAL|UNAVAILABLE|DATA_LOSS|UNAUTHENTICATED"

@@ -16,7 +16,7 @@ _COMMIT = r"(?<![\w-])(?=\d*[a-f])([0-9a-f]{7,40})(?![\w-])"
 _CHANGE = (
     rf"(?:github\.com/|(?<![\w/.-]))(?P<repo>{REPO_PATTERN})"
     r"(?:(?:/commit/|@)(?P<linked>[0-9a-f]{7,40})|(?:/pull/|#)(?P<number>\d{1,9}))"
-    rf"|(?<![\w/.-])(?:(?P<called>[\w-]{{2,30}}) commit[ :(`]{{1,3}})?{_COMMIT}"
+    rf"|(?<![/.]){_COMMIT}"
 )
 
 
@@ -39,10 +39,10 @@ def read_history(title: str, lines: list[Line], projects: Projects) -> tuple[His
 
 
 def _blamed(sentence: str, blame_at: int, projects: Projects) -> Iterator[Clue]:
-    """A commit whose repository the sentence does not name has no project. A stored history may know it."""
+    """A bare hash has no project, as people say "mlir" for tt-mlir too. A stored history may know it."""
     for change in islice(regex(_CHANGE).finditer(sentence), _MOST_CHANGES):
         if project := projects.get(change["repo"]):
             which = f"@{change['linked'][:12]}" if change["linked"] else f"#{change['number']}"
             yield Clue("bisect", change["repo"] + which, project.repo)
         elif not change["repo"] and change.end() > blame_at:
-            yield Clue("bisect", change.groups()[-1][:12], projects.repo_called(change["called"] or "") or "")
+            yield Clue("bisect", change.groups()[-1][:12], "")

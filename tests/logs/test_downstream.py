@@ -184,6 +184,7 @@ def test_a_failed_test_counts_only_where_nothing_explains_it(line, name):
 def test_a_bare_wrapper_is_a_failure_that_identifies_nothing():
     wrapper = "RuntimeError: PassManager::run failed"
     assert (failure(wrapper).kind, failure(wrapper).signature.generic) == ("wrapper", True)
+    assert failure(f"`E       {wrapper}`").kind == "wrapper"
     assert [each.kind for each in read_text(f"{PCC}\n{wrapper}").failures] == ["mismatch"]
 
 
@@ -191,7 +192,7 @@ def test_a_bare_wrapper_is_a_failure_that_identifies_nothing():
     ("text", "blamed"),
     [
         ("Bisected to:\n\nhttps://github.com/llvm/circt/commit/12ab34cd", [("llvm/circt@12ab34cd", "llvm/circt")]),
-        ("It regressed in tt-mlir commit 12ab34cd.", [("12ab34cd", "tenstorrent/tt-mlir")]),
+        ("It regressed in mlir commit 12ab34cd.", [("12ab34cd", "")]),
         ("On 9f8e7d6c it is broken by this commit: 12ab34cd", [("12ab34cd", "")]),
         ("Perhaps it is caused by llvm commit 12ab34cd", []),
     ],
