@@ -37,7 +37,7 @@ def why_silent(result: Triage) -> str:
         return "this is the first report, and only later ones look like the same bug"
     if related:
         return f"the closest earlier report is only related, as {related[0].reason}"
-    return "no earlier report looks like the same bug, and there is no news of a fix or of another owner"
+    return "no earlier report looks like the same bug, and it has no sure fix or other owner to add"
 
 
 def issue_claims(issues: Sequence[Similar], result: Triage) -> Iterator[Claim]:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from functools import cached_property
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ class _Search:
         self._workspace, self._words, self._filters = workspace, words, filters
         self._snapshot: Snapshot = workspace.index.snapshot()
         self._allowed: Mask = allowed_rows(workspace, self._snapshot, filters) & visible_rows(self._snapshot, hidden)
-        self._symbols = symbols_of(words)
+        self._depth, self._symbols = 3 * filters.limit + 20, symbols_of(words)
         names = {symbol.name for symbol in self._symbols}
         self._plain = [word for word in dict.fromkeys(tokens_of(words)) if token_terms(word) and word not in names]
 
@@ -72,7 +73,6 @@ class _Search:
         if is_absent and (unindexed := list(islice(self._unindexed_holders(), most))):
             found, is_absent = list({each.key: each for each in (*found, *unindexed)}.values()), False
         found.sort(key=lambda each: (not each.is_exact, -round(scores[each.key], 4), each.thread.url))
-        telling = self._telling_words()
         explained = ((each, self._symbols_shown(each)) for each in found)
         # Nothing is "near in meaning" to a name that no thread has.
         kept = ((each, shown) for each, shown in explained if shown or self._plain or not is_absent)
@@ -81,13 +81,18 @@ class _Search:
                 each.thread,
                 (scores[each.key] + each.is_exact) / 2 if self._symbols else scores[each.key],
                 each.is_exact,
-                "; ".join([*shown, *_words_shown(each.profile, telling)]) or "it is near in meaning",
+                self._why(each, shown),
             )
             for each, shown in islice(kept, most)
         ]
 
+    @cached_property
+    def _near(self) -> dict[int, float]:
+        embedded = self._allowed & self._snapshot.rows["embedded"]
+        return dict(self._snapshot.vectors[0].search(self._embedding.result()[0], embedded, self._depth))
+
     def _fused_scores(self) -> defaultdict[int, float]:
-        snapshot, allowed, depth = self._snapshot, self._allowed, 3 * self._filters.limit + 20
+        snapshot, allowed, depth = self._snapshot, self._allowed, self._depth
         names = [symbol.name for symbol in self._symbols]
         frames = [signature_term(part, caller_key(name)) for name in names for part in ("caller", "frame")]
 
@@ -103,7 +108,7 @@ class _Search:
             by_words(unpacked(profile_of_text("", Reading(prose=self._words)).text.prose)),
             by_words(np.array([token_terms(name)[0] for name in names], np.uint32)),
             snapshot.words.search("signature", np.array(frames, np.uint32), allowed, depth),
-            snapshot.vectors[0].search(self._embedding.result()[0], allowed & snapshot.rows["embedded"], depth),
+            list(self._near.items()),
         ]
         scores: defaultdict[int, float] = defaultdict(float)
         for ranking in rankings:
@@ -133,10 +138,13 @@ class _Search:
         pairs = zip(self._symbols, found.places, strict=True)
         return list(dict.fromkeys(filter(None, (place or symbol.near_thread(found.thread) for symbol, place in pairs))))
 
-    def _telling_words(self) -> list[str]:
-        words, terms = self._snapshot.words, np.array([token_terms(word)[0] for word in self._plain], np.uint32)
-        rarity = words.rarity("issue", terms, words.counts("issue", terms))
-        return [word for word, rare in zip(self._plain, rarity, strict=True) if rare >= _LEAST_RARITY] or self._plain
+    def _why(self, found: _Candidate, shown: list[str]) -> str:
+        parts = () if shown else (part for symbol in self._symbols for part in symbol.words if token_terms(part))
+        words = list(dict.fromkeys([*self._plain, *parts]))
+        index, terms = self._snapshot.words, np.array([token_terms(word)[0] for word in words], np.uint32)
+        telling = compress(words, index.rarity("issue", terms, index.counts("issue", terms)) >= _LEAST_RARITY)
+        otherwise = "it is near in meaning" if found.key in self._near else "it shares only a common or partial word"
+        return "; ".join([*shown, *_words_shown(found.profile, list(telling))]) or otherwise
 
 
 def _as_frame(profile: Profile, name: str) -> str:

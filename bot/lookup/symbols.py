@@ -22,6 +22,7 @@ _BEFORE, _AFTER, _MARGIN = 40, 60, 400  # characters of an excerpt, and around i
 class Symbol:
     def __init__(self, name: str) -> None:
         self.name, self.pieces = name, name.split("::")
+        self.words = list(filter(None, re.split(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])", name)))
         self._exact = _whole(_SCOPE.join(map(re.escape, self.pieces)))
 
     def in_thread(self, thread: Thread) -> str:
@@ -31,9 +32,8 @@ class Symbol:
 
     def near_thread(self, thread: Thread) -> str:
         """The same for another spelling (`LoopUnroll` for `loop-unroll`), or for its last name without the rest."""
-        words = re.split(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])", self.name)
         last = re.split("::|/", self.name)[-1]
-        spellings = [r"[\W_]{0,3}".join(map(re.escape, filter(None, words))), *[re.escape(last)] * is_identifier(last)]
+        spellings = [r"[\W_]{0,3}".join(map(re.escape, self.words)), *[re.escape(last)] * is_identifier(last)]
         return _shown(_whole("|".join(spellings), re.IGNORECASE), _texts(thread))
 
 
@@ -42,7 +42,7 @@ def symbols_of(words: str) -> list[Symbol]:
 
 
 def absence(words: str, filters: Filters, hits: Sequence[Hit]) -> str:
-    """What these hits show that the store lacks, as a sentence. Before none is exact, every thread has been read."""
+    """What the store lacks, as a sentence. A search reads every thread before it gives no exact hit."""
     if is_name(words):
         return "" if hits else f"No stored thread is called {quoted(words)}."
     names = [quoted(symbol.name) for symbol in symbols_of(words)]

@@ -41,9 +41,10 @@ def client(desk):
 
 @pytest.fixture(scope="module")
 def browser():
-    program = needs.program("chromium")
+    """With the cache of pages left behind, as people's browsers have. Playwright waits in vain for one from there."""
+    program, usual = needs.program("chromium"), ["--disable-back-forward-cache"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET, ignore_default_args=usual)
 
 
 @pytest.fixture

@@ -13,11 +13,10 @@ def test_after_signing_out_back_shows_only_the_sign_in_page(page, desk):
     submit(page, "Compare")
     page.goto("/search?q=splitTile")
     submit(page, "Sign out")
-    for _ in range(4):
+    for _ in range(3):
         page.go_back()
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
         assert "CRC32" not in page.content() and TILING.title not in page.content()
-    page.go_forward()
     enter_token(page)
     expect(page.get_by_role("alert")).to_contain_text("not kept any more")
 

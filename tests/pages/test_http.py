@@ -85,7 +85,7 @@ def test_signing_in_leads_only_to_our_own_pages(client, wanted):
 
 def test_a_session_holds_on_every_replica_until_sign_out_or_a_new_token(desk, client):
     csrf = sign_in(client)
-    cookie = {"Cookie": "=".join(*client.cookies.items())}
+    cookie = {"Cookie": "; ".join(map("=".join, client.cookies.items()))}
     other = replica(desk.workspace.settings)
     assert other.get("/drafts", headers=cookie).status_code == 200
     assert replica(desk.workspace.settings, "a new token").get("/drafts", headers=cookie).status_code == 401

@@ -32,7 +32,7 @@ def test_a_visit_holds_while_one_replica_takes_the_forms_and_the_other_shows_the
         page.goto("/search?q=farDown")
         enter_token(page)
         expect(page.locator("main li mark")).to_have_text("exact")
-        (cookie,) = context.cookies()
+        (cookie,) = (each for each in context.cookies() if "session" in each["name"])
         assert cookie["secure"] and cookie["httpOnly"]
 
         page.goto("/")

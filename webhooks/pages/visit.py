@@ -5,6 +5,7 @@ A form that arrives after its sign-in has ended is handed back inside the sign-i
 
 import hmac
 import json
+import secrets
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlencode
@@ -22,6 +23,7 @@ from webhooks.pages.sessions import Session, Sessions
 from webhooks.service import Running, Service
 
 WRONG_TOKEN = "That is not this server's token."
+TURN_COOKIE = "seenit_turn"
 _SIGN_IN_FIELDS = ("csrf", "token", "name")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -109,6 +111,8 @@ class _PageRoute(APIRoute):
             response = await answered(request)
             if request.method == "POST" and request.state.session:
                 response = await to_thread.run_sync(_after_form, request, response)
+            elif request.state.session:  # Back in Chrome shows a page as it was left, unless a cookie has changed since
+                response.set_cookie(TURN_COOKIE, secrets.token_hex(4), httponly=True, samesite="lax")
             return with_page_headers(response)
 
         return guarded
