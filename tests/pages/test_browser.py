@@ -92,4 +92,4 @@ def test_dark_follows_the_system_and_signing_out_ends_the_visit(page):
     assert page.evaluate(background) != light
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
-    assert not page.context.cookies()
+    assert not [cookie for cookie in page.context.cookies() if "session" in cookie["name"]]

@@ -14,7 +14,7 @@ from webhooks.pages.forms import read_form
 from webhooks.pages.html import page
 from webhooks.pages.results import HOURS_KEPT, MOST_KEPT, Results
 from webhooks.pages.sessions import Sessions
-from webhooks.pages.visit import TURN_COOKIE, WRONG_TOKEN, Visiting, go_to, page_router, recognise, with_page_headers
+from webhooks.pages.visit import WRONG_TOKEN, Visiting, go_to, page_router, recognise, with_page_headers
 from webhooks.service import Running
 
 router = page_router()
@@ -51,8 +51,7 @@ async def sign_in(request: Request, service: Running) -> Response:
 def sign_out(visit: Visiting) -> Response:
     sessions, response = Sessions(visit.service), go_to("/")
     sessions.end(sessions.cookie_of(visit.request))
-    for name in (sessions.cookie_name(), TURN_COOKIE):
-        response.delete_cookie(name)
+    response.delete_cookie(sessions.cookie_name())
     return response
 
 

@@ -23,7 +23,6 @@ from webhooks.pages.sessions import Session, Sessions
 from webhooks.service import Running, Service
 
 WRONG_TOKEN = "That is not this server's token."
-TURN_COOKIE = "seenit_turn"
 _SIGN_IN_FIELDS = ("csrf", "token", "name")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -111,8 +110,8 @@ class _PageRoute(APIRoute):
             response = await answered(request)
             if request.method == "POST" and request.state.session:
                 response = await to_thread.run_sync(_after_form, request, response)
-            elif request.state.session:  # Back in Chrome shows a page as it was left, unless a cookie has changed since
-                response.set_cookie(TURN_COOKIE, secrets.token_hex(4), httponly=True, samesite="lax")
+            elif request.state.session:
+                _outdate_earlier_pages(request, response)
             return with_page_headers(response)
 
         return guarded
@@ -137,6 +136,11 @@ def _after_form(request: Request, response: Response) -> Response:
     if (sessions := Sessions(service)).cookie_of(request) != cookie:
         sessions.set_cookie(request, response, cookie)
     return response
+
+
+def _outdate_earlier_pages(request: Request, response: Response) -> None:
+    """Back in Chrome shows a page as it was left, with the next input in its box, unless a cookie of it has changed."""
+    response.set_cookie("seenit_turn", secrets.token_hex(4), path=request.url.path, httponly=True, samesite="lax")
 
 
 def _sign_in_page(request: Request, ended: SignedOutError) -> Response:
