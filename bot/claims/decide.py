@@ -32,7 +32,7 @@ def why_silent(result: Triage) -> str:
     if any(not issue.is_later for issue in likely):
         return "the reporter already links to the earlier report"
     if any(link.direction == "subject" for link in result.stated):
-        return "someone has named its original, and there is nothing sure to add"
+        return "its thread already points to an original, and there is nothing sure to add"
     if likely:
         return "this is the first report, and only later ones look like the same bug"
     if related:

@@ -31,14 +31,14 @@ def seen_answer(result: Triage) -> ShortAnswer:
     if any(issue.verdict == "likely" for issue in earlier):
         return ShortAnswer(question, "Yes, most likely", "likely")
     if originals:
-        return ShortAnswer(question, "Someone says so", "related")
-    if result.stated or any(issue.verdict == "likely" for issue in result.similar):
+        return ShortAnswer(question, "Someone thinks so", "related")
+    if any(link.basis in FACTS for link in result.stated) or any(issue.verdict == "likely" for issue in result.similar):
         return ShortAnswer(question, "Reported again later", "related")
     if any(issue.same_crash for issue in earlier):
         return ShortAnswer(question, "The same failure, though perhaps from another cause", "related")
     if any(issue.verdict == "related" for issue in earlier):
         return ShortAnswer(question, "Perhaps", "related")
-    if any(issue.same_crash or issue.verdict == "related" for issue in result.similar):
+    if result.stated or any(issue.same_crash or issue.verdict == "related" for issue in result.similar):
         return ShortAnswer(question, "No, but perhaps reported again later", "weak")
     return ShortAnswer(question, "Nothing is close", "weak")
 

@@ -85,7 +85,7 @@ def _similar(case: Case, comparison: Comparison, decision: Decision, facts: Fact
 
 
 def stated_duplicates(case: Case) -> tuple[Stated, ...]:
-    links = case.links.links(case.report.ref, "claimed") if case.report.ref else ()
+    links = case.links.links(case.report.ref, "guessed") if case.report.ref else ()
     said = (link for link in links if link.role == "duplicate" and link.ref.kind == "thread")
     return tuple(Stated(**asdict(link), is_later=_is_later(case, link.ref, _filed_at(case, link.ref))) for link in said)
 

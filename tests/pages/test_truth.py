@@ -68,7 +68,7 @@ def test_an_original_and_its_duplicates_are_told_apart(page):
     for number, answer, silence in (
         (7001, "Reported again later", "this is the first report"),
         (7002, "Yes, most likely", "already links"),
-        (7003, "Yes", "has named its original"),
+        (7003, "Yes", "points to an original"),
     ):
         page.goto(f"/thread?ref={number}")
         expect(page.locator("#seen .answer")).to_have_text(answer)

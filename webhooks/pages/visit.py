@@ -111,7 +111,7 @@ class _PageRoute(APIRoute):
             if request.method == "POST" and request.state.session:
                 response = await to_thread.run_sync(_after_form, request, response)
             elif request.state.session:
-                _outdate_earlier_pages(request, response)
+                _outdate_earlier_pages(response)
             return with_page_headers(response)
 
         return guarded
@@ -138,9 +138,9 @@ def _after_form(request: Request, response: Response) -> Response:
     return response
 
 
-def _outdate_earlier_pages(request: Request, response: Response) -> None:
-    """Back in Chrome shows a page as it was left, with the next input in its box, unless a cookie of it has changed."""
-    response.set_cookie("seenit_turn", secrets.token_hex(4), path=request.url.path, httponly=True, samesite="lax")
+def _outdate_earlier_pages(response: Response) -> None:
+    """Back in Chrome shows a page as it was left, with the next input in its box, unless a cookie has changed."""
+    response.set_cookie("seenit_turn", secrets.token_hex(4), httponly=True, samesite="lax")
 
 
 def _sign_in_page(request: Request, ended: SignedOutError) -> Response:
