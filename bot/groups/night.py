@@ -12,6 +12,7 @@ from bot.groups.sample import sample_of
 from bot.triage.model import Fix, Similar, Triage
 from bot.triage.report import Report
 from index.errors import BadInputError
+from index.links.model import FACTS
 from index.ranking.clusters import paths_part
 
 Ask = Callable[[Report], Triage]
@@ -92,7 +93,8 @@ def _standing(result: Triage, built: datetime | None) -> tuple[Status, Similar |
     for issue in reported or alike:
         if (fix := result.fix_of(issue)) and ((has_fix := _in_build(fix, result, built)) or reported):
             return "regressed" if has_fix else "fixed", issue, fix
-    return ("known", reported[0], None) if reported else ("new", None, None)
+    is_known = bool(reported) or any(link.basis in FACTS for link in result.stated)
+    return "known" if is_known else "new", next(iter(reported), None), None
 
 
 def _tells_enough(result: Triage) -> bool:

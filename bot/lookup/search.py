@@ -29,7 +29,7 @@ from index.threads.refs import is_name, within
 
 _FUSION_OFFSET = 20
 _LEAST_RARITY = 0.25  # a commoner word, such as "the", explains no hit
-_MOST_WORDS_SHOWN = 5
+_MOST_SHOWN = 4  # of the symbols or words that explain a hit
 
 
 class _Candidate(NamedTuple):
@@ -135,8 +135,10 @@ class _Search:
         return (each for each in self._read(newest) if each.is_exact)
 
     def _symbols_shown(self, found: _Candidate) -> list[str]:
-        pairs = zip(self._symbols, found.places, strict=True)
-        return list(dict.fromkeys(filter(None, (place or symbol.near_thread(found.thread) for symbol, place in pairs))))
+        """Other spellings are slow to find, so they are sought only for the first few symbols."""
+        pairs = zip(self._symbols[:_MOST_SHOWN], found.places, strict=False)
+        near = (symbol.near_thread(found.thread) for symbol, place in pairs if not place)
+        return list(dict.fromkeys(filter(None, (*found.places, *near))))[:_MOST_SHOWN]
 
     def _why(self, found: _Candidate, shown: list[str]) -> str:
         parts = () if shown else (part for symbol in self._symbols for part in symbol.words if token_terms(part))
@@ -163,7 +165,7 @@ def _words_shown(profile: Profile, words: list[str]) -> Iterator[str]:
     }
     for place, terms in places.items():
         if there := [word for word in words if among(unpacked(terms), token_terms(word)[:1]).any()]:
-            yield f"{place} matches {', '.join(map(quoted, there[:_MOST_WORDS_SHOWN]))}"
+            yield f"{place} matches {', '.join(map(quoted, there[:_MOST_SHOWN]))}"
             words = [word for word in words if word not in there]
 
 

@@ -39,10 +39,11 @@ def test_an_original_is_not_called_seen_before_and_stated_duplicates_come_first(
     title, said = "Tiling aborts on a ragged loop", (comment(9, "Duplicate of #1"),)
     threads = [issue(1, title, crash_log()), issue(2, title, f"Like #1.\n{crash_log()}")]
     workspace.store.save([*threads, issue(3, "Odd colours", "They glare.", comments=said)])
-    workspace.store.save([issue(4, "Slow", "It crawls.", comments=(comment(9, "Maybe a duplicate of #3?"),))])
+    workspace.store.save([issue(4, "Slow", "It crawls.", comments=(comment(9, "Possibly a duplicate of #3."),))])
     assert "Someone thinks so" in seenit("triage", "4").out
     original, linked, stated = (seenit("triage", number, "--json").json[0] for number in "123")
     assert "first report" in original["silence"] and original["similar"][0]["is_later"]
     assert "already links" in linked["silence"] and "points to an original" in stated["silence"]
+    assert stated["status"] == "known"
     assert "Reported again later" in seenit("triage", "1").out
     assert f"Seen before?  Yes.\n  duplicate of  {threads[0].url}" in seenit("triage", "3").out
