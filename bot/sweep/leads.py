@@ -35,6 +35,7 @@ class Leads:
     def __init__(self, workspace: Workspace, backlog: Sequence[Indexed], links: LinkGraph, hidden: frozenset[str]):
         self._index, self._links = workspace.index, links
         self._own = {each.row: each for each in backlog}
+        self._open = {each.issue.ref: each.row for each in backlog if each.is_open}
         snapshot = workspace.index.snapshot()
         self._rows, self._vectors = snapshot.rows, snapshot.vectors[0]
         self.visible = visible_rows(snapshot, hidden)
@@ -62,22 +63,26 @@ class Leads:
         return [link for link in links if link.role == "duplicate" or link.basis != "guessed"]
 
     def _like_other_issues(self, issues: Sequence[Indexed], targets: Mask) -> Iterator[tuple[int, Lead]]:
-        """Only one that could settle it counts: an earlier open issue of its own tracker, or any that has a remedy."""
+        """Only one that could settle it counts: an earlier open issue, a copy of one, or a fixed issue."""
         wanted, filed_at = np.flatnonzero(targets).tolist(), self._rows["created_at"]
         foreign = read_indexed(self._index, [row for row in wanted if row not in self._own])
         others = {row: self._own[row] for row in wanted if row in self._own} | {each.row: each for each in foreign}
         close = self._close([each.row for each in issues], targets, _CLOSE)
         pairs = {pair for pair in (*close, *self._failing_alike(issues, others.values())) if pair[1] in others}
-        settled_at: dict[Ref, float] = {}
+        remedies = defaultdict(list)
         for link in self._remedies({others[other].issue.ref for _, other in pairs}):
-            settled_at[link.subject] = max(settled_at.get(link.subject, 0), link.at.timestamp())
+            if link.basis != "guessed":
+                remedies[link.subject].append(link)
         for row, other in pairs:
-            is_later, remedied_at = filed_at[other] > filed_at[row], settled_at.get(others[other].issue.ref)
-            is_original = other in self._own and others[other].is_open and not is_later
+            ref, links = others[other].issue.ref, remedies[others[other].issue.ref]
+            originals = (self._open.get(each, row) for each in (ref, *(link.target for link in links)))
+            if any(original != row and filed_at[original] <= filed_at[row] for original in originals):
+                yield row, "earlier"
             # A build that is named may be older than a fix from before the report.
             is_timely = self._own[row].names_its_build or self._may_settle(row, other)
-            if is_original or (remedied_at and (is_timely or remedied_at > filed_at[row])):
-                yield row, "later" if is_later else "earlier"
+            fixes = (link for link in links if link.target not in self._open)
+            if any(is_timely or link.at.timestamp() > filed_at[row] for link in fixes):
+                yield row, "later" if filed_at[other] > filed_at[row] else "earlier"
 
     def _remedies(self, refs: Iterable[Ref]) -> Iterator[Link]:
         for page in map(set, batches(refs)):
@@ -108,10 +113,8 @@ class Leads:
 
     def _may_settle(self, issue: int | NDArray[np.intp], other: int | NDArray[np.intp]) -> Mask:
         """What was closed before the report cannot, unless it is another project's and comes with a bump."""
-        rows = self._rows
-        may: Mask = (rows["closed_at"][other] > rows["created_at"][issue]) | (
-            rows["repo"][other] != rows["repo"][issue]
-        )
+        rows, repos = self._rows, self._rows["repo"]
+        may: Mask = (rows["closed_at"][other] > rows["created_at"][issue]) | (repos[other] != repos[issue])
         return may
 
     def _apart(self, rows: NDArray[np.intp]) -> Vectors:
