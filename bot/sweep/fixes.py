@@ -72,7 +72,9 @@ def _finding(
         evidence = f"it is named as the fix of `{link.via[-1]}`, which this issue duplicates"
     else:
         evidence = "it is named as the fix" if quotations else "it is linked as the fix"
-    stored = case.links.heads([fix.ref, *(link.via if link else ()), *([twin.ref] if twin else ())])
+    stored = case.links.heads(
+        [fix.ref, *(link.via if link else ()), *(filter(None, (twin.ref, twin.through)) if twin else ())]
+    )
     return Finding(
         kind=kind,
         score=round(fix.score * _PER_LATER_COMMENT ** len(later), 5),

@@ -37,12 +37,15 @@ def test_findings_are_accepted_dismissed_and_undone(page, workspace):
     notice, claimed = page.get_by_role("status"), row("Halves go down")
     expect(claimed).to_contain_text("maintainer wrote on 2026-01-11: Duplicate of #5")
     assert claimed.get_by_role("link", name="2026-01-11").get_attribute("href").endswith("/9#issuecomment-10")
-    claimed.get_by_role("button", name="Accept").click()
+    claimed.get_by_role("button", name="Accept").dblclick(delay=100)
     expect(notice).to_contain_text("accepted by ada")
     expect(notice.locator("pre")).to_contain_text(f"gh issue close 9 --repo {REPO}")
     expect(claimed).to_have_count(0)
+    assert len(workspace.store.sweep_decisions.all()) == 1
     page.get_by_role("link", name="Accepted").click()
     expect(page.locator("section", has_text="Commands")).to_contain_text("'Duplicate of #5'")
+    page.set_viewport_size({"width": 320, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
     claimed.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("heading", name="No finding is accepted")).to_be_visible()
 
