@@ -46,4 +46,4 @@ def test_an_original_is_not_called_seen_before_and_stated_duplicates_come_first(
     assert "already links" in linked["silence"] and "points to an original" in stated["silence"]
     assert stated["status"] == "known"
     assert "Reported again later" in seenit("triage", "1").out
-    assert f"Seen before?  Yes.\n  duplicate of  {threads[0].url}" in seenit("triage", "3").out
+    assert f"Seen before? Yes. duplicate of {threads[0].url}" in " ".join(seenit("triage", "3").out.split())
