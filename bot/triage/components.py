@@ -60,7 +60,7 @@ def with_components(owner: Owner, case: Case, issues: Comparison) -> Owner:
         components=tuple(names),
         component_is_sure=sure and owner.repo is not None,
         are_labels=bool(ranked),
-        label_is_sure=bool(ranked) and owner.repo is not None and is_sure_label(*ranked[0], precedents),
+        label_is_sure=bool(ranked and owner.repo) and is_sure_label(*ranked[0], evidence, precedents, vocabulary),
         team=team_of(info.codeowners, path) if owner.repo else "",
     )
 

@@ -69,9 +69,12 @@ def is_sure(label: str, probability: float, evidence: Evidence, precedents: Sequ
     return in_every_frame or (probability >= rules().sure_at and (shown or _is_in_use(label, precedents)))
 
 
-def is_sure_label(label: str, probability: float, precedents: Sequence[Precedent]) -> bool:
-    """A label must also be the one that this tracker's people give to such reports."""
-    return probability >= rules().label_at and _is_in_use(label, precedents)
+def is_sure_label(
+    label: str, probability: float, evidence: Evidence, precedents: Sequence[Precedent], vocabulary: Vocabulary
+) -> bool:
+    """It is also what this tracker's people give to such reports. A target is too often only where a bug shows."""
+    is_usual = evidence["issues"].get(label, 0) >= rules().label_votes and _is_in_use(label, precedents)
+    return probability >= rules().label_at and is_usual and not vocabulary.is_target(label)
 
 
 def _is_in_use(label: str, precedents: Sequence[Precedent]) -> bool:

@@ -27,6 +27,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     not_source: frozenset[str]
     sure_at: float
     label_at: float
+    label_votes: float
     none_of_them: float
     weights: dict[Kind, float]
 

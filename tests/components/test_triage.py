@@ -159,3 +159,19 @@ def test_a_mistake_in_a_users_file_is_named(workspace):
     write_guide(workspace, 'repo = "acme/compiler"\n[components.loops]\nfolders = ["lib/"]\n')
     with pytest.raises(BadInputError, match=r"acme\.toml.*folders"):
         owner_of(workspace, "Abort")
+
+
+@pytest.mark.parametrize(
+    ("labels", "is_sure"),
+    [
+        (["llvm:GVN"] * 4, True),
+        (["llvm:GVN"] * 2, False),
+        (["llvm:GVN"] * 3 + ["llvm:analysis"] * 2, False),
+        (["backend:MIPS"] * 4, False),
+    ],
+)
+def test_a_label_is_sure_only_where_people_agree_on_it_and_it_is_no_target(workspace, labels, is_sure):
+    title = f"[{labels[0].partition(':')[2]}] A load is moved across a store to the same field"
+    earlier = [issue(n, title, repo=LLVM, labels=(label,)) for n, label in enumerate(labels, 1)]
+    owner = owner_of(workspace, title, "", LLVM, earlier)
+    assert (owner.components[0], owner.component_is_sure, owner.label_is_sure) == (labels[0], True, is_sure)

@@ -7,12 +7,15 @@ from pathlib import Path
 import httpx
 import pytest
 
+from bot.checkup import run_checks
 from bot.github.manifest import app_manifest
 from bot.settings import CREDENTIALS_FILE, read_config, read_settings
+from bot.workspace import Workspace
 from tests.builders import REPO, issue
 from tests.servers import SEENIT
 from tests.standin.routes.auth import PERMISSIONS, install
 from tests.standin.server import refusal
+from tests.tracker import write_config
 
 
 def modes():
@@ -124,3 +127,13 @@ def test_doctor_reports_every_broken_part(run, monkeypatch):
     status, checks = doctor(run)
     assert status == 1
     assert {name for name, (level, _) in checks.items() if level == "problem"} == {"store", "credentials"}
+
+
+@pytest.mark.parametrize(
+    ("mode", "status", "detail"),
+    [("auto labels ask", "ok", "(auto, labels, ask)"), ("command labels ask", "warning", "`ask = true` does nothing")],
+)
+def test_doctor_tells_which_chores_are_done(run, mode, status, detail):
+    write_config(read_settings().home, {REPO: mode})
+    check = next(run_checks(Workspace()))
+    assert (check.status, detail in check.detail) == (status, True)

@@ -24,7 +24,7 @@ def desk(tmp_path_factory):
     """One running server for all the pages' tests, its workspace, and the tracker that it writes to."""
     home, github = tmp_path_factory.mktemp("pages") / "home", StandIn()
     github.fail(404, path="/graphql", times=inf)
-    write_config(home, {REPO: "approve"})
+    write_config(home, {REPO: "approve labels"})
     workspace = Workspace(Settings(home=home, github_url=github.url))
     furnish(workspace)
     server = Server(home, github.url).start()

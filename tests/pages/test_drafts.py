@@ -8,13 +8,14 @@ from playwright.sync_api import expect
 
 from bot.actions import review
 from bot.actions.log import ActionLog
-from bot.actions.model import TRIAGE, Action, Key
+from bot.actions.model import LABEL, TRIAGE, Action, Key
 from bot.actions.review import Reading
 from index.threads.refs import thread_ref
 from tests.builders import REPO, crash_log
 from tests.pages.desk import enter_token, expire_sign_ins
 from tests.servers import eventually
 from tests.standin.routes.comments import lock
+from tests.standin.routes.labels import define_labels
 from tests.standin.server import refusal
 from webhooks.pages import drafts as drafts_page
 from webhooks.pages.draft_form import draft_name
@@ -234,3 +235,20 @@ def test_text_that_the_log_cannot_take_is_handed_back(cards, desk):
     assert "x" * 65_001 in long.text and "Orphaned words." in gone.text
     for nonsense in ("approve", f"publish {name}"):
         assert desk.server.api("POST", "/drafts", data={"do": nonsense}).status_code == 400
+
+
+def test_a_label_is_decided_apart_from_the_comment(cards, desk, page):
+    (card,), github, name = cards(1), desk.tracker.github, "area/<b>tiles</b>"
+    card.log.add(Action(thread=card.ref, slot=LABEL, state="draft", body=name, proposed=name))
+    card.press("Reject")
+    card.key, card.shown = Key(card.ref, LABEL), page.get_by_role("region", name=f"Label for {card.ref}")
+    expect(card.shown).to_contain_text(f"Add the label {name}")
+    card.press("Approve")
+    eventually(lambda: card.log.get(card.key).error)
+    page.reload()
+    expect(card.shown.get_by_role("status")).to_contain_text("no such label")
+    define_labels(github, REPO, name)
+    card.press("Approve")
+    card.until_posted()
+    assert (github.thread(REPO, card.number).labels, card.said()) == ((name,), [])
+    card.log.forget(Key(card.ref))
