@@ -3,6 +3,7 @@
 from tests.builders import REPO, crash_log, day
 from tests.standin.routes.comments import grant
 from tests.standin.routes.labels import define_labels
+from tests.standin.world import now
 
 LABEL = "area/polyhedral"
 SLOW = "[polyhedral] Tiling a deep loop nest is slow"
@@ -19,7 +20,7 @@ def labelled_history(tracker, repo=REPO):
     nests = ("a stencil", "a convolution", "a matrix product")
     titles = (f"[polyhedral] Tiling {nest} is slow" for nest in nests)
     return [
-        tracker.open(at, title, "", repo=repo, labels=(LABEL,), created_at=day(at))
+        tracker.open(at, title, "", repo=repo, labels=(LABEL,), created_at=day(at), updated_at=now())
         for at, title in enumerate(titles, 1)
     ]
 

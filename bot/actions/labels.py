@@ -10,7 +10,7 @@ from bot.github.client import connect
 from bot.github.labels import is_among, label_exists, removed_labels
 from bot.triage.components import component_labels
 from bot.workspace import Workspace
-from index.threads.model import Thread
+from index.threads.model import Comment, Thread
 
 
 def propose_label(workspace: Workspace, thread: Thread, label: str | None, *, is_news: bool) -> None:
@@ -32,10 +32,11 @@ def propose_label(workspace: Workspace, thread: Thread, label: str | None, *, is
         )
 
 
-def order_label(workspace: Workspace, thread: Thread, label: str, by: str) -> None:
+def order_label(workspace: Workspace, thread: Thread, label: str, order: Comment) -> None:
     """On a maintainer's word, which needs no approval and outranks a rejection."""
-    new = Action(thread=thread.ref, slot=LABEL)
-    ActionLog(workspace.store).put(new, lambda action: replace(_for_label(action, label), decided_by=by))
+    # Dated so that it is written before the reply: a workflow run takes an answered command for a finished one.
+    new = Action(thread=thread.ref, slot=LABEL, created_at=order.created_at.timestamp())
+    ActionLog(workspace.store).put(new, lambda action: replace(_for_label(action, label), decided_by=order.author))
 
 
 def drop_needless_label(workspace: Workspace, thread: Thread) -> None:

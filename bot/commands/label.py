@@ -20,7 +20,7 @@ def reply(request: Request, words: str) -> str:
         reason = "GitHub would not show this issue's earlier labels."
     if reason:
         return f"{fits}, but seenit is not adding it. {reason}"
-    order_label(workspace, thread, label, request.comment.author)
+    order_label(workspace, thread, label, request.comment)
     return f"{fits}, and is queued to be added."
 
 

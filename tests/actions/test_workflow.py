@@ -18,7 +18,6 @@ from index.errors import BadInputError
 from index.threads.refs import thread_ref
 from tests import needs
 from tests.builders import REPO, crash_log, day
-from tests.chores import COMMAND_AND_VERSION, LABEL, SOURCE, asked_on, labelled_history, labels_on, slow_report
 from tests.standin.routes.auth import APP_LOGIN
 from tests.standin.routes.caches import save_cache
 from tests.standin.routes.comments import grant
@@ -131,19 +130,6 @@ def test_an_installations_token_finds_its_own_comments(workflow, tracker):
     tracker.github.tokens[TOKEN] = APP_LOGIN
     opened, asked = tracker.open(3), tracker.say(3, "curious", "/seenit help")
     assert [workflow.run(event) for event in (opened, asked, opened)] == [["posted"] * 2, [], []]
-
-
-def test_labels_and_requests_need_no_log_either(workflow, tracker):
-    workflow.options += ["--labels", "--ask"]
-    for event in labelled_history(tracker):
-        tracker.github.edit(REPO, event.payload["issue"]["number"])  # so that a sync sees it
-    opened = slow_report(tracker)
-    assert (workflow.run(opened), workflow.run(opened), labels_on(tracker)) == (["posted"], [], (LABEL,))
-    workflow.run(tracker.open(11))
-    assert asked_on(tracker, 11) == ["reproducer", "command", "version"]
-    workflow.run(tracker.say(11, "reporter11", f"{SOURCE}\n{COMMAND_AND_VERSION}"))
-    workflow.run(tracker.unsay(11, tracker.github.thread(REPO, 11).comments[-1].id))
-    assert asked_on(tracker, 11) == []
 
 
 def test_approve_is_refused(workflow, tracker):
