@@ -18,6 +18,8 @@ from index.threads.refs import Ref
 MOST_SUSPECTS = 10
 _MOST_REASONS = 3
 _RARE = 0.05  # of the range's changes; a name that more of them have is no reason
+_MUCH_LATER = 1.5
+_LATE = "it came shortly before the bad end"
 _REASONS = {
     "failing_function": "it changes {}, where this fails",
     "named_file": "it changes {}",
@@ -60,10 +62,13 @@ def rank_suspects(
     changes: Sequence[Change],
     projects: Projects,
     later_than: Callable[[Sequence[Change]], Sequence[Commit]],
+    *,
+    ships_at_once: bool,
 ) -> Suspects:
     """`later_than` gives the commits, oldest first, that may speak of some changes. They do not move a score."""
     compared = ChangeComparison(text, read_text(text, "", projects), changes)
-    chances = change_ranker("suspects").probabilities(compared.signals_as_causes())
+    signals = compared.signals_as_causes(ships_at_once=ships_at_once)
+    chances = change_ranker("suspects").probabilities(signals)
     best = np.argsort(-chances, kind="stable")[:MOST_SUSPECTS].tolist()
     later = later_than([changes[at] for at in best])
     suspects = []
@@ -76,7 +81,7 @@ def rank_suspects(
             commit=change.sha,
             title=change.title_and_body[0],
             score=float(f"{chances[at]:.3g}"),
-            reasons=_reasons(compared, at, len(changes)),
+            reasons=(*_reasons(compared, at, len(changes)), *[_LATE] * bool(signals["recency"][at] > _MUCH_LATER)),
             later=tuple(_sequels(repo, change, later)),
         )
         suspects.append(suspect)
@@ -90,7 +95,11 @@ def _cited(repo: str, commit: Commit) -> tuple[Ref, str]:
 
 
 def _reasons(compared: ChangeComparison, at: int, count: int) -> tuple[str, ...]:
-    rare = (shared for shared in compared.shared_with(at) if shared.holders <= max(2, _RARE * count))
+    rare = (
+        shared
+        for shared in compared.shared_with(at)
+        if shared.holders <= max(2, _RARE * count) or shared.signal == "failing_function"
+    )
     kinds = list(_REASONS)
     by_name: dict[str, str] = {}
     for shared in sorted(rare, key=lambda each: (kinds.index(each.signal), each.holders, each.name)):

@@ -22,6 +22,7 @@ class Span(NamedTuple):
     repo: str
     old: Change
     new: Change
+    ships_at_once: bool  # as a bump or a release
 
 
 def span_named(store: Store, text: str, repos: Sequence[str]) -> Span | None:
@@ -30,7 +31,8 @@ def span_named(store: Store, text: str, repos: Sequence[str]) -> Span | None:
     for repo in repos:
         ends = {change.position: change for change in _resolved(store, repo, revisions)}
         if len(ends) == 2:
-            return Span(repo, ends[min(ends)], ends[max(ends)])
+            old, new = ends[min(ends)], ends[max(ends)]
+            return Span(repo, old, new, any(release.base == new.sha for release in store.history.releases(repo)))
     return None
 
 
@@ -44,7 +46,7 @@ def span_bumped(store: Store, pull: Thread, visible: Container[str]) -> Span | N
         old = next(_resolved(store, upstream, [pinned]), None) if upstream in visible else None
         new = max(_resolved(store, upstream, named), key=lambda change: change.position, default=None)
         if old and new and old.position < new.position:
-            return Span(upstream, old, new)
+            return Span(upstream, old, new, ships_at_once=True)
     return None
 
 
@@ -59,7 +61,7 @@ def suspects_in_store(store: Store, text: str, span: Span, projects: Projects) -
     def later_than(_: Sequence[Change]) -> Sequence[Commit]:
         return read
 
-    return rank_suspects(text, span.repo, in_range, projects, later_than)
+    return rank_suspects(text, span.repo, in_range, projects, later_than, ships_at_once=span.ships_at_once)
 
 
 def _resolved(store: Store, repo: str, revisions: Sequence[str]) -> Iterator[Change]:

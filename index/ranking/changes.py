@@ -31,7 +31,7 @@ _SHORT_TEXT, _SHORT_TEST = 50, 10  # added to each length, so that two words do 
 
 
 class Shared(NamedTuple):
-    """A name that a change has in common with the report, and that `holders` of the changes have there."""
+    """A name that a change has in common with the report, and that `holders` of the changes have in any one place."""
 
     holders: int
     signal: str
@@ -86,15 +86,15 @@ class ChangeComparison:
             signals[signal] = np.log1p(column(sum(1 / counts[name] for name in own) for own in self._shared[signal]))
         return signals
 
-    def signals_as_causes(self) -> Signals:
-        """As often as not, a range ends where the failure was noticed, which is soon after its cause."""
+    def signals_as_causes(self, *, ships_at_once: bool = False) -> Signals:
+        """A failure is often noticed soon after its cause. Not so where a release or a bump ships the whole range."""
         times = column(change.at.timestamp() for change in self._changes)
         soon = 1 / (1 + (times.max() - times) / DAY) ** 2
-        return self.signals() | {"recency": np.log(1 / len(times) + soon / soon.sum())}
+        return self.signals() | {"recency": np.log1p(soon / soon.mean()) * (not ships_at_once)}
 
     def shared_with(self, at: int) -> Iterator[Shared]:
-        for signal, counts in self._counts.items():
-            yield from (Shared(counts[name], signal, name) for name in self._shared[signal][at])
+        for signal, own in self._shared.items():
+            yield from (Shared(max(each[name] for each in self._counts.values()), signal, name) for name in own[at])
 
     def _likeness(self, tests: Hashes) -> float:
         shared = len(np.intersect1d(tests, self._reproducer, assume_unique=True))

@@ -78,8 +78,14 @@ def test_on_a_bump_it_takes_the_range_from_the_pin(ask, tracker, bot, clone):
     assert "llvm#" not in ask(2, f"/seenit suspects\n\n{crash_log()}")
 
 
-def test_with_nothing_else_to_go_by_the_last_days_come_first(clone):
+def test_the_last_days_come_first_unless_a_release_shipped_them_all(clone):
     git = clone(REPO)
-    shas = [git.add(when, "Change the notes") for when in (0, 10, 20, 30)]
-    found = suspects_in_clone("It hangs.", Repository(git.folder), f"{shas[0]}..{shas[-1]}", REPO, git.store.projects)
-    assert [each.commit for each in found.suspects] == shas[:0:-1]
+    shas = [git.add(when, "Change the notes") for when in range(0, 80, 10)]
+    git.run("tag", "v2.0.0")
+
+    def first(new):
+        found = suspects_in_clone("It hangs.", Repository(git.folder), f"{shas[0]}..{new}", REPO, git.store.projects)
+        return found.suspects[0]
+
+    assert first("HEAD").commit == shas[-1] and "shortly before the bad end" in first("HEAD").reasons[-1]
+    assert first("v2.0.0").commit != shas[-1]
