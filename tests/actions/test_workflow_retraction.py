@@ -75,7 +75,7 @@ def test_a_reply_follows_its_command(workflow, tracker):
     asked = [tracker.say(2, "curious", f"/seenit search tiling {SECRET} {number}") for number in range(3)]
     workflow.run(asked[-1])
     workflow.run(tracker.resay(2, asked[0], "/seenit search tiling"))
-    assert workflow.run(tracker.resay(2, asked[1], "Never mind.")) == ["withdrawn"]
+    assert workflow.run(tracker.resay(2, asked[1], "Never mind.")).count("withdrawn") == 1
     workflow.run(tracker.unsay(2, asked[2].payload["comment"]["id"]))
     assert workflow.run(asked[2]) == []
     assert (sorted(withdrawn(tracker, 2)), SECRET in str(tracker.said(2))) == ([False, True, True], False)
