@@ -81,7 +81,7 @@ def _failures(run: Run, projects: Projects) -> Iterator[tuple[str, Piece]]:
 def _unexplained(test: FailedTest) -> Piece:
     message = one_line(test.verdict) or "Failed"
     failure = Failure(kind="test", message=message, signature=Signature(kind="test", generic=True))
-    return Piece(f"{test.name}: {message}\n{test.output}", failure)
+    return Piece(f"FAIL: {test.name} ({message})\n{test.output}", failure)
 
 
 def _alone_as(failure: Failure, place: str) -> str:

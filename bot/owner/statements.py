@@ -23,7 +23,7 @@ def without_a_failure(reading: Reading, filed_in: str | None, projects: Projects
     """A downstream's command or op raises a doubt, but people also show them to explain an upstream bug."""
     home = projects.get(filed_in)
     if home and home.compiles_with and (reading.code or reading.failures):
-        return Ruling(None, "the report holds no failure to read", "the full log as text")
+        return Ruling(None, "the report does not show how it failed", "the full log as text")
     if filed_in is None or any(clue.project == filed_in for clue in reading.clues):
         return Ruling(filed_in)
     kinds = {clue.kind for clue in reading.clues}
