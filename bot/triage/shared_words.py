@@ -5,9 +5,11 @@ from index.logs.trigger import constructs
 from index.profile.model import Profile
 from index.profile.terms import is_identifier, token_terms, tokens_of, unpacked
 from index.search.candidates import Pool
+from index.search.words import everyday_words
 
 _LEAST_RARITY, _LEAST_CONSTRUCT_RARITY = 0.45, 0.6
 _MOST_WORDS, _MOST_CONSTRUCTS = 3, 2
+_LEAST_TITLE, _SAME_TITLE = 5, 0.8  # terms in common, and their share
 
 
 class RareWords:
@@ -22,6 +24,9 @@ class RareWords:
 
     def shared_with(self, candidate: Profile, unless_in: str = "") -> str:
         anywhere, in_both_titles = _terms(candidate.text.everything), _terms(candidate.text.title) & self._in_title
+        if len(in_both_titles) >= max(_LEAST_TITLE, _SAME_TITLE * len(_terms(candidate.text.title) | self._in_title)):
+            return "nearly the same title"
+        in_both_titles -= everyday_words()
         shared = [
             word
             for term, word in self._words.items()

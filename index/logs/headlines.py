@@ -74,6 +74,8 @@ def _read_as(candidate: Format, lines: list[Line], at: int, start: int) -> Headl
     if candidate.wraps and candidate.kind == "assertion" and not found.get("path"):
         before = _with_wrapped_start(before, lines, at)
     tool, path, function = _read_location(before)
+    if not lines[at].fenced and before.count("`") % 2 and message.count("`") % 2:  # the sentence goes on after its code
+        message = message.partition("`")[0]
     message = _unquoted(message.strip())[:MAX_MESSAGE]
     explanation = _info(lines, at) if candidate.message_in == "info" else message * candidate.explains
     return Headline(

@@ -82,7 +82,8 @@ def _doubt(facts: Facts) -> str:
         return "the reproducers have next to nothing in common"
     if facts["only_generic"] and max(facts["reproducer"], facts["phrases"]) < _ALIKE_TEXT:
         return "many bugs print this message"
-    if facts["only_the_op"] and (facts["maybe_fixed_in_build"] or facts["settled"] * facts["upstream"]):
+    was_closed = facts["maybe_fixed_in_build"] or facts["settled"] * facts["upstream"]
+    if facts["only_the_op"] and was_closed and facts["phrases"] < _ALIKE_TEXT:
         return "that issue was closed, and one op can be rejected for many reasons"
     return ""
 

@@ -19,6 +19,7 @@ FIELDS = ("issue", "pull", "talk", "signature", "tests")
 # How often words occur in trackers at large. In a store of ten threads, "should" would otherwise look like a rare word.
 COMMON_WORDS = Path(__file__).with_name("common_words.json")
 _IMAGINED_THREADS = 300
+_EVERYDAY_SHARE = 0.01  # of threads
 _WRITER_BYTES = 30_000_000
 
 Entry = dict[str, bytes]
@@ -124,6 +125,12 @@ def rarity_of(counts: NDArray[Any], threads: int) -> NDArray[np.float64]:
 def _common_words() -> tuple[Terms, NDArray[np.float64]]:
     terms, thousandths = np.array(json.loads(COMMON_WORDS.read_bytes())).T
     return terms.astype(np.uint32), thousandths / 1000
+
+
+@cache
+def everyday_words() -> frozenset[int]:
+    terms, shares = _common_words()
+    return frozenset(terms[shares >= _EVERYDAY_SHARE].tolist())
 
 
 def _spelled(terms: Terms) -> list[str]:

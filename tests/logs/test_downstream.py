@@ -201,3 +201,8 @@ def test_one_reading_of_a_blame_serves_the_owner_and_the_history(text, blamed):
     reading = read_text(text)
     assert [(clue.text, clue.project) for clue in reading.clues if clue.kind == "bisect"] == blamed
     assert reading.history.culprits == ("12ab34c",)
+
+
+def test_an_error_in_backticks_ends_where_its_sentence_goes_on():
+    error = "error: 'acme.pool' op window must not exceed the padded input"
+    assert failure(f"My model hits `{error}` on every run").signature == failure(error).signature

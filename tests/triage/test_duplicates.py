@@ -249,3 +249,15 @@ def test_everyday_words_are_no_evidence(workspace):
     text = "At some point the linker must choose, and `resolveWeakAlias` chooses badly."
     other = issue(9, "Slow start", "It must be `resolveWeakAlias`, at that point.")
     assert ask(workspace, [other], text, "Wrong symbol").similar[0].matches[0] == "both mention `resolveWeakAlias`"
+
+
+def test_a_title_of_everyday_words_is_evidence_only_as_a_whole(workspace):
+    other = issue(9, "Large vectors were found after the last tiling step", "It stops.")
+    assert ask(workspace, [other], "No log.", other.title).similar[0].matches[0] == "nearly the same title"
+    assert "both mention" not in str(ask(workspace, [other], "No log.", "Large files were found").similar[0].matches)
+
+
+def test_a_report_that_was_copied_from_a_closed_issue_about_its_op_is_that_issue(workspace):
+    text = f"The speech model uses a masked gather in its decoder, and stops there.\n{legalization('acme.gather')}"
+    old = issue(1, "The speech model needs a masked gather", text, state="closed", closed_at=day(5))
+    assert ask(workspace, [old, *OTHERS], f"Moved here.\n{text}", old.title).similar[0].verdict == "likely"
