@@ -1,17 +1,19 @@
 """Which releases and pins have a commit, from the stored history alone."""
 
 from bisect import bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 from bot.pins.model import EARLY_COPY, PinnedBy, Presence
-from index.history.messages import Commit, effects, last_effect
+from index.history.messages import Commit, effects, last_effect, mentions
 from index.history.model import Change, Release, version_of
+from index.logs.builds import named_revisions
 from index.store.history import PinMove
 from index.store.store import Store
 from index.threads.refs import Ref
 
+_BY_TITLE = "a fork, going by the commit that its update names"
 _NOT_STORED = "it pins a commit that is not stored, such as a fork's"
 
 
@@ -60,16 +62,27 @@ class Landed:
             if move.pinned in positions:
                 return self._presence(positions[move.pinned])
             is_too_old = not move.pinned or move.at < (self._change.at - EARLY_COPY).timestamp()
-            return Presence(False) if is_too_old else Presence(None, _NOT_STORED)
+            return Presence(False) if is_too_old else self._in_fork(repo, move)
 
-        states, last = list(map(presence, moves)), moves[-1].pinned
+        now, last = presence(moves[-1]), moves[-1].pinned
         commit = last if last in positions or last in self._releases else ""
-        return Pinned(states[-1], commit, self._first_bump(repo, moves, states) if states[-1].present else None)
+        return Pinned(now, commit, self._first_bump(repo, moves, presence) if now.present else None)
 
-    def _first_bump(self, repo: str, moves: Sequence[PinMove], states: Sequence[Presence]) -> str | None:
+    def _in_fork(self, repo: str, move: PinMove) -> Presence:
+        """A bump's title names the commit that the fork starts from, and its message what the fork does differently."""
+        history, fix = self._store.history, self._change
+        bump = history.at(repo, move.position)
+        if bump and not mentions(bump.title_and_body[1], fix.sha, fix.merged_pull):
+            named = [found for name in named_revisions(bump.subject) if (found := history.find(self._repo, name))]
+            if len(named) == 1 and named[0].on_main_line:
+                presence = self._presence(named[0].position)
+                return Presence(presence.present, presence.note or _BY_TITLE)
+        return Presence(None, _NOT_STORED)
+
+    def _first_bump(self, repo: str, moves: Sequence[PinMove], presence: Callable[[PinMove], Presence]) -> str | None:
         """The oldest stored commit stands for all before it, and a pin that is not stored may have had the fix too."""
-        first = next(at for at, state in enumerate(states) if state.present)
-        if moves[first].position == 1 or (first and states[first - 1].note == _NOT_STORED):
+        first = next(at for at, move in enumerate(moves) if presence(move).present)
+        if moves[first].position == 1 or (first and presence(moves[first - 1]).note == _NOT_STORED):
             return None
         return cited_as(self._store, Ref(repo, moves[first].sha, "commit"))[1]
 

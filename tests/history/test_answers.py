@@ -97,6 +97,16 @@ def test_a_pin_at_a_forks_commit_is_unknown_unless_it_is_too_old(workspace, clon
     assert known(workspace, 2).pinned_by == (PinnedBy(SECOND, True, None),)  # the fork may have had it first
 
 
+def test_a_fork_is_taken_to_start_from_the_commit_that_its_bump_names(workspace, clone):
+    upstream, project = clone(REPO), clone(SECOND)
+    _, _, undone, base, _ = (upstream.add(number, f"Change (#{number})") for number in range(1, 6))
+    project.add(1, "Start")
+    project.pin(6, f"Integrate {REPO}@{base[:12]} (#6)\n\nWe carry a revert of {undone}.", REPO)
+    upstream.read()
+    project.read()
+    assert [known(workspace, number).pinned_by[0].in_pin for number in (2, 3, 5)] == [True, None, False]
+
+
 def fixed_by(change):
     return (comment(9, f"Fixed by {change}."),)
 
