@@ -28,8 +28,9 @@ def asked_twice(workspace, record):
     about = About(min(answers), workspace.store.get(min(answers)).created_at, answers)
     whole = with_alike_tests(case, case.finder.pool("pull"))
     for pool, has_answer in ((whole, True), (whole.only(~about.right(whole)), False)):
-        diffs = compare_diffs(case, pool)
-        signals = diffs.signals(fix_signals(pool))
+        of_text = fix_signals(pool)
+        diffs = compare_diffs(case, pool, workspace.weights.for_fixes(case.profile).probabilities(of_text))
+        signals = diffs.signals(of_text)
         yield Example("fixes", about.ref, about.at, has_answer, about.right(pool)[diffs.places], signals)
 
 

@@ -1,6 +1,7 @@
 """Judge the candidate fixes again by their diffs, where those are stored."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from index.threads.model import Thread
 _FEWEST = 3  # each is judged against the others
 _ALIKE_TEST = 0.2
 _MOST_TESTED = 4
+_BY_TEXT, _BY_TESTS = 16, 6
 
 
 class Diffs(NamedTuple):
@@ -73,8 +75,8 @@ def most_tested(workspace: Workspace, pull: Thread, issues: Sequence[Thread]) ->
     return [issues[at] for at in np.argsort(shared)[::-1][:_MOST_TESTED] if shared[at]]
 
 
-def compare_diffs(case: Case, pool: Pool) -> Diffs | None:
-    wanted = {pull.ref: at for at, pull in enumerate(pool.candidates) if pull.has_patch or pull.repo in case.histories}
+def compare_diffs(case: Case, pool: Pool, by_text: Column) -> Diffs | None:
+    wanted = {pool.candidates[at].ref: at for at in _shortlist(case, pool, by_text)}
     if len(wanted) < _FEWEST or not _may_be_new(case, pool)[list(wanted.values())].any():
         return None
     heads = case.links.heads(wanted)
@@ -95,6 +97,15 @@ def compare_diffs(case: Case, pool: Pool) -> Diffs | None:
         if len(changes) >= _FEWEST
         else None
     )
+
+
+def _shortlist(case: Case, pool: Pool, by_text: Column) -> list[int]:
+    """Diffs are slow to compare, so only the best by their texts and by a sample of their tests are."""
+    pulls, ours = pool.candidates, set(unpacked(sampled(runs_of(case.reading.code))).tolist())
+    stored = [at for at, pull in enumerate(pulls) if pull.has_patch or pull.repo in case.histories]
+    shared = {at: len(ours.intersection(unpacked(pulls[at].tests).tolist())) for at in stored}
+    by_tests = nlargest(_BY_TESTS, filter(shared.get, stored), lambda at: shared[at] ** 2 / (len(pulls[at].tests) + 40))
+    return sorted({*nlargest(_BY_TEXT, stored, lambda at: by_text[at]), *by_tests})
 
 
 def _may_be_new(case: Case, pool: Pool) -> Mask:

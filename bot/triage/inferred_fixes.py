@@ -25,14 +25,13 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
     if not pool.candidates:
         return
     ranker, diffs = case.workspace.weights.for_fixes(case.profile), None
-    if case.histories or any(pull.has_patch for pull in pool.candidates):
+    if has_diffs := case.histories or any(pull.has_patch for pull in pool.candidates):
         from bot.triage.diffs import compare_diffs, with_alike_tests
 
         pool = with_alike_tests(case, pool)
-        diffs = compare_diffs(case, pool)
     signals = fix_signals(pool)
     scores = ranker.probabilities(signals)
-    if diffs:
+    if has_diffs and (diffs := compare_diffs(case, pool, scores)):
         ranker, scores = diffs.judge_again(case, pool, signals, ranker, scores)
     symbols = _missing_symbols(case, pool)
     by_score = np.argsort(-scores, kind="stable").tolist()
