@@ -78,9 +78,9 @@ def _rewind(store: Store, git: Repository, repo: str, position: int, tip: str) -
     """Returns how many of the commits after that position are not on the branch any more."""
     later = [change.sha for change in store.history.changes(repo, position)]
     gone = set(later).difference(line.decode().strip() for line in git.lines("rev-list", tip)) if later else ()
-    if gone:
+    if gone and position:  # a history that is read anew may merely be shorter
         store.history.dropped.put(repo, frozenset(sha[:7] for sha in gone).union(store.history.dropped.get(repo) or ()))
-        _forget_threads(store, repo, gone)
+    _forget_threads(store, repo, gone)
     store.history.rewind(repo, position)
     return len(gone)
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.events.workflow import run_workflow
+from bot.events.workflow.run import run_workflow
 from bot.github.sync import sync_repo
 from bot.sweep.run import sweep
 from tests.builders import REPO, day
