@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, get_args
+from typing import IO, Any
 
 import msgspec
 from msgspec.structs import replace
 
 from bot.actions.log import ActionLog
-from bot.actions.model import Action, State
+from bot.actions.model import Action
 from index.batches import batches
 from index.errors import BadInputError, SeenitError
 from index.history.model import Change, RepoHistory
@@ -87,8 +87,7 @@ def _lines(store: Store, advance: Callable[[int], None]) -> Iterator[_Line]:
         yield from (
             _Fact(kind, key, value) for key, value in sorted(store.facts(kind, _FACT_TYPES[kind]).all().items())
         )
-    log = ActionLog(store)
-    yield from map(_ActionLine, log.in_state(*get_args(State)))
+    yield from map(_ActionLine, ActionLog(store).all())
     for thread in store.threads():
         yield _ThreadLine(thread)
         advance(1)

@@ -1,9 +1,11 @@
 """What maintainers decided, and what came of it, as the log tells it."""
 
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterator
+from math import inf
+from typing import Literal, NamedTuple
 
 from bot.actions.log import ActionLog
-from bot.actions.model import Action, Decision, State, version_of
+from bot.actions.model import Action, Decision, version_of
 from bot.workspace import Workspace
 
 Result = Literal["saved", "rejected", "waiting", "posted", "refused", "outdated"]
@@ -29,11 +31,11 @@ class Outcome(NamedTuple):
         return f"{self.decision.by} {self.decision.verdict} {self.subject}. {self.sentence} {self.url or ''}".rstrip()
 
 
-def past_decisions(workspace: Workspace) -> list[Outcome]:
+def past_decisions(workspace: Workspace, before: float = inf) -> Iterator[Outcome]:
     """Newest first."""
-    actions = ActionLog(workspace.store).in_state(*get_args(State))
-    outcomes = (_outcome(workspace, action, decision) for action in actions for decision in _decisions(action))
-    return sorted(outcomes, key=lambda outcome: outcome.decision.at, reverse=True)
+    actions = ActionLog(workspace.store).decided()
+    decided = ((action, each) for action in actions for each in _decisions(action) if each.at < before)
+    return (_outcome(workspace, *pair) for pair in sorted(decided, key=lambda pair: pair[1].at, reverse=True))
 
 
 def last_decision(workspace: Workspace, action: Action) -> Outcome | None:

@@ -8,6 +8,7 @@ from bot.actions.log import ActionLog
 from bot.actions.model import LABEL, Action, Key
 from bot.github.client import connect
 from bot.github.labels import is_among, label_exists, removed_labels
+from bot.render.markdown import sentence
 from bot.triage.components import component_labels
 from bot.workspace import Workspace
 from index.threads.model import Comment, Thread
@@ -34,9 +35,19 @@ def propose_label(workspace: Workspace, thread: Thread, label: str | None, *, is
 
 def order_label(workspace: Workspace, thread: Thread, label: str, order: Comment) -> None:
     """On a maintainer's word, which needs no approval and outranks a rejection."""
-    # Dated so that it is written before the reply: a workflow run takes an answered command for a finished one.
+    # Dated so that its turn comes before that of the reply, which waits for it.
     new = Action(thread=thread.ref, slot=LABEL, created_at=order.created_at.timestamp())
     ActionLog(workspace.store).put(new, lambda action: replace(_for_label(action, label), decided_by=order.author))
+
+
+def with_label_outcome(reply: Action, label: Action | None) -> Action:
+    """The reply to an order, once the label is no longer due."""
+    if label and label.state == "posted":
+        outcome = "seenit has added it."
+    else:
+        outcome = f"It was not added. {sentence(label.error or '') if label else ''}".rstrip()
+    text = reply.body and reply.body.replace(reply.label_sentence, f"{reply.label_sentence} {outcome}", 1)
+    return replace(reply, body=text, proposed=text, label_sentence="")
 
 
 def drop_needless_label(workspace: Workspace, thread: Thread) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select, true, update
 from sqlalchemy.exc import IntegrityError
 
 from bot.actions.model import Action, Key, State
@@ -36,6 +36,9 @@ class ActionLog:
     def get(self, key: Key) -> Action | None:
         return next(iter(self._select(_is(actions, key))), None)
 
+    def all(self) -> list[Action]:
+        return self._select(true())
+
     def in_state(self, *states: State) -> list[Action]:
         """Oldest first."""
         return [each for each in self._select(actions.c.state.in_({*states, "due"})) if each.state in states]
@@ -45,6 +48,11 @@ class ActionLog:
 
     def sent(self) -> list[Action]:
         return self._select(actions.c.sent_at.is_not(None))
+
+    def decided(self) -> list[Action]:
+        """Those that have been before a maintainer, which are few. The first release kept only `decided_at`."""
+        stored = actions.c.action
+        return self._select(stored.contains('"verdict":') | ~stored.contains('"decided_at":null', autoescape=True))
 
     def asked_by(self, login: str) -> list[Action]:
         return self._select(actions.c.asked_by == login)

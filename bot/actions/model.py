@@ -73,6 +73,7 @@ class Action(Struct, frozen=True, kw_only=True):
     report_key: str = ""  # identifies the text that `body` answers
     asked_by: str | None = None
     has_findings: bool = True  # unlike help or an acknowledgement, which need no approval
+    label_sentence: str = ""  # in a reply that waits for an ordered label; what became of the label is to follow it
     decided_by: str | None = None  # on whose word this version is posted or dropped
     decided_at: float | None = None  # if it was a draft
     decisions: tuple[Decision, ...] = ()  # on all its versions, oldest first

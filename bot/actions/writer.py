@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from bot.actions import results
-from bot.actions.labels import reason_to_refrain
+from bot.actions.labels import reason_to_refrain, with_label_outcome
 from bot.actions.log import ActionLog
 from bot.actions.markers import is_own, marked, nonce_in
-from bot.actions.model import DAY, Action, State
+from bot.actions.model import DAY, LABEL, Action, Key, State
 from bot.actions.modes import may_write
 from bot.actions.wording import claims_in
 from bot.claims.model import Claims
@@ -91,7 +91,19 @@ class Writer:
             return self._log.change(held.key, lambda current: results.looked_for(current, held, comment_id))
         if not may_write(self._workspace, held):
             return self._close(held, "silent", "The repository's mode no longer allows it.")
-        return self._write_label(held, held.body or "") if held.is_label else self._write_comment(held)
+        if held.is_label:
+            return self._write_label(held, held.body or "")
+        return self._tell_of_label(held) if held.label_sentence and held.wanted else self._write_comment(held)
+
+    def _tell_of_label(self, held: Action) -> Action | None:
+        """The reply waits until it can say how the order ended. A workflow run takes an answered one for finished."""
+        label = self._log.get(Key(held.thread, LABEL))
+        if label and label.is_due:
+            return self._log.change(held.key, lambda current: replace(current, due_at=label.due_at))
+        told = self._log.change(
+            held.key, lambda current: with_label_outcome(current, label) if current.body == held.body else None
+        )
+        return told and self._write_comment(told)
 
     def _write_label(self, held: Action, label: str) -> Action | None:
         """A label is not announced: the issue shows whether it arrived, and its history whether it was taken off."""
@@ -176,9 +188,10 @@ class Writer:
 
 
 def _is_final(error: errors.GitHubError, action: Action) -> bool:
-    """Whoever approved a draft hears of a refusal at once. With nobody to tell, seenit waits for it to be mended."""
+    """Whoever approved or ordered it hears of a refusal at once. With nobody to tell, seenit waits for a remedy."""
     if isinstance(error, errors.TransientError | errors.RateLimitedError):
         return False
     if action.is_approved and not action.sent_version:
         return True
-    return action.tries >= _MOST_REFUSALS and not isinstance(error, errors.CredentialsError)
+    is_ordered = action.is_label and action.decided_by is not None
+    return (is_ordered or action.tries >= _MOST_REFUSALS) and not isinstance(error, errors.CredentialsError)

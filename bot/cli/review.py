@@ -50,15 +50,20 @@ def list_drafts(context: typer.Context, as_json: JsonFlag = False) -> None:
 def approve(issue: _Issue, version: _Version = None, by: _By = None, as_json: JsonFlag = False) -> None:
     """Post a draft, or try a refused one again. Without credentials here, a running server posts it."""
     from bot.actions import review
+    from bot.actions.decisions import last_decision
+    from bot.actions.log import ActionLog
     from bot.actions.writer import Writer
+    from bot.events.retract import retract_outdated
     from bot.workspace import Workspace
 
     workspace = Workspace()
     action = review.approve(workspace, _reading(workspace, issue, version), by or user_name())
     if workspace.settings.has_credentials:
-        action = Writer(workspace).write(action) or action
+        retract_outdated(workspace)  # no server may have been running to follow the last sync
+        Writer(workspace).write(action)
+        action = ActionLog(workspace.store).get(action.key) or action
     _report(workspace, action, as_json)
-    if action.decisions[-1].refusal:
+    if (outcome := last_decision(workspace, action)) and outcome.result in ("refused", "outdated"):
         raise typer.Exit(1)
 
 
@@ -102,7 +107,7 @@ def decisions(as_json: JsonFlag = False) -> None:
     from bot.text import printable
     from bot.workspace import Workspace
 
-    outcomes = past_decisions(Workspace())
+    outcomes = list(past_decisions(Workspace()))
     for outcome in outcomes:
         thread, decision = outcome.action.thread, outcome.decision
         at = datetime.fromtimestamp(decision.at, UTC)

@@ -49,7 +49,8 @@ def answer(workspace: Workspace, thread: Thread, comment: Comment, *, again: boo
     claims = with_sources(request.claims, text or "", thread.ref, workspace.store)
 
     def change(action: Action) -> Action:
-        action = replace(proposed(action, text, claims, is_draft=is_draft), has_findings=has_findings)
+        action = proposed(action, text, claims, is_draft=is_draft)
+        action = replace(action, has_findings=has_findings, label_sentence=request.label_sentence)
         return replace(action, decided_by=comment.author) if is_reviewed and not is_draft else action
 
     log.put(new, change)

@@ -21,7 +21,8 @@ def reply(request: Request, words: str) -> str:
     if reason:
         return f"{fits}, but seenit is not adding it. {reason}"
     order_label(workspace, thread, label, request.comment)
-    return f"{fits}, and is queued to be added."
+    request.label_sentence = f"{fits}."
+    return request.label_sentence
 
 
 def _not_sure(request: Request) -> str:

@@ -32,6 +32,7 @@ class Request:
         self.thread = thread
         self.comment = comment
         self.claims = Claims()  # of the reply so far
+        self.label_sentence = ""  # set if it has ordered a label
 
     @cached_property
     def hidden(self) -> frozenset[str]:

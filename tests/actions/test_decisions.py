@@ -89,3 +89,15 @@ def test_kept_wording_loses_what_it_quoted_from_deleted_text(tracker, bot, draft
 def test_a_decision_of_the_first_release_is_listed(bot, draft):
     bot.log.change(draft.key, lambda action: replace(action, state="rejected", decided_by="ada", decided_at=1.0))
     assert "1970-01-01 00:00 UTC  acme/compiler#3: ada rejected it." in run("decisions").stdout
+
+
+def test_the_command_line_posts_nothing_that_a_sync_has_outdated_while_no_server_ran(tracker, bot):
+    bot.workspace.store.delete(thread_ref(REPO, 1))
+    ran = run("approve", str(ISSUE))
+    assert (ran.exit_code, "replaced or withdrew" in ran.stdout, tracker.said(3)) == (1, True, [])
+
+
+def test_only_decided_actions_are_read_for_the_list(tracker, bot):
+    bot.serve(tracker.say(3, "stranger", '/seenit search "verdict": "decided_at":1'))
+    review.edit(bot.workspace, Reading(ISSUE), "ada", "My words.")
+    assert [action.slot for action in bot.log.decided()] == ["triage"]

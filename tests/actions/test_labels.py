@@ -151,7 +151,7 @@ def test_a_draft_that_is_overtaken_goes(start, bot, tracker, overtake):
 @pytest.mark.parametrize(
     ("mode", "title", "who", "told", "labels"),
     [
-        ("command labels", SLOW, "ada", "is queued", (LABEL,)),
+        ("command labels", SLOW, "ada", "has added it", (LABEL,)),
         ("command labels", SLOW, "reporter10", "for maintainers only", ()),
         ("command", SLOW, "ada", "`labels = true`", ()),
         ("command labels", "Our logo is blurry on phones", "ada", "not sure enough", ()),
@@ -162,3 +162,17 @@ def test_the_command(start, bot, tracker, mode, title, who, told, labels):
     bot.serve(tracker.open(10, title, ""), asking := tracker.say(10, who, "/seenit label"), asking)
     assert ([told in said for said in tracker.said(10)], labels_on(tracker)) == ([True], labels)
     assert len(posts(tracker)) == len(labels)
+
+
+@pytest.mark.parametrize(
+    ("fault", "told", "labels"),
+    [(502, "seenit has added it.", (LABEL,)), (refusal(403, "Not accessible"), "not added. GitHub refused", ())],
+)
+def test_the_reply_to_an_order_waits_to_say_how_it_ended(start, bot, tracker, fault, told, labels):
+    start("command labels")
+    tracker.github.fail(502, method="POST", path="/labels")
+    bot.serve(slow_report(tracker), tracker.say(10, "ada", "/seenit label\n/seenit help"))
+    assert tracker.said(10) == []
+    tracker.github.fail(fault, method="POST", path="/labels")
+    bot.write_until_done()
+    assert ([told in said for said in tracker.said(10)], labels_on(tracker)) == ([True], labels)

@@ -31,6 +31,15 @@ def test_a_run_fails_if_github_refuses_the_label_that_a_maintainer_orders(workfl
     assert (labels_on(tracker), len(tracker.said(10))) == ((LABEL,), 1)
 
 
+def test_the_reply_says_so_if_the_workflow_may_not_label(workflow, tracker):
+    workflow.options = ["--mode", "command", "--labels"]
+    labelled_history(tracker)
+    slow_report(tracker)
+    tracker.github.fail(refusal(403, "Resource not accessible"), method="POST", path="/labels")
+    assert workflow.start(tracker.say(10, "ada", "/seenit label")).exit_code == 1
+    assert ["It was not added. GitHub refused" in said for said in tracker.said(10)] == [True]
+
+
 def test_a_request_shrinks_and_never_returns(workflow, tracker):
     workflow.options.append("--ask")
     workflow.run(tracker.open(3, "The parser crashes", ""))

@@ -3,6 +3,8 @@
 import time
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
+from itertools import islice
+from math import inf
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -43,7 +45,7 @@ def decide(visit: Visiting, start: Start = 0) -> Response:
 
 @router.get("/decisions")
 def list_decisions(visit: Visiting, before: Start = 0) -> Response:
-    outcomes = [each for each in past_decisions(visit.workspace) if not before or each.decision.at < before]
+    outcomes = list(islice(past_decisions(visit.workspace, before or inf), DECISIONS_A_PAGE + 1))
     shown = outcomes[:DECISIONS_A_PAGE]
     heads = visit.workspace.store.heads([each.action.thread for each in shown])
     return visit.show("decisions.html", outcomes=shown, heads=heads, has_more=len(outcomes) > len(shown))
