@@ -10,7 +10,6 @@ from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
 
-from bot.groups.bugs import distinct_bugs
 from bot.groups.files import read_paths
 from bot.groups.gather import gather
 from index.projects.catalog import load_projects
@@ -29,7 +28,8 @@ def grouped(logs, key):
 
 
 def main(folder, show_misses):
-    alike = gather(read_paths([folder]), load_projects()).alike
+    bugs = gather(read_paths([folder]), load_projects()).bugs.values()
+    alike = [each for bug in bugs for each in bug]
     logs = sorted(map(str, Path(folder).glob("*/*")))
     failures = {log: each.failure for each in alike for log in each.members}
     frames = {log: failure.frames for log, failure in failures.items()}
@@ -38,7 +38,7 @@ def main(folder, show_misses):
     methods = {
         "top three frames, as printed": grouped(logs, lambda log: tuple(f.function for f in frames.get(log, ())[:3])),
         "top three telling frames": grouped(logs, lambda log: log in failures and failures[log].signature.callers[:3]),
-        "seenit": [[log for each in bug for log in each.members] for bug in distinct_bugs(alike).values()],
+        "seenit": [[log for each in bug for log in each.members] for bug in bugs],
     }
     for name, groups in methods.items():
         found = pairs(groups)

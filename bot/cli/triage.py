@@ -70,7 +70,7 @@ def triage_reports(
     asker = Asker(server, binary or (), public=markdown)
     if batch:
         raise typer.Exit(_run_batch(batch, repo, asker, partial(_print, explain=explain, as_json=as_json), as_json))
-    night = _triaged(asker, source or "", repo, title)
+    night = _triaged(asker, source or "", repo, title, needs_sample=draft or markdown)
     night = with_drafts(night) if draft else night
     if markdown:
         print_markdown(night, asker)
@@ -81,7 +81,7 @@ def triage_reports(
     raise typer.Exit(exit_status(night, fail_on))
 
 
-def _triaged(asker: Asker, source: str, repo: str | None, title: str) -> "Night":
+def _triaged(asker: Asker, source: str, repo: str | None, title: str, *, needs_sample: bool) -> "Night":
     from bot.groups.files import read_paths
     from bot.groups.model import Night
     from bot.groups.night import as_bug
@@ -92,7 +92,8 @@ def _triaged(asker: Asker, source: str, repo: str | None, title: str) -> "Night"
         return Night(bugs=(as_bug(asker.ask(report), report.body),), logs=1)
     if source == "-" and sys.stdin.isatty():
         note("Paste the log, then press Ctrl-D.")
-    return triage_input(read_paths([source]), asker.ask_with_symbols, asker.projects, repo, title, note)
+    files = read_paths([source])
+    return triage_input(files, asker.ask_with_symbols, asker.projects, repo, title, note, needs_sample=needs_sample)
 
 
 def _print_lines(night: "Night", source: str, *, explain: bool) -> None:

@@ -2,9 +2,22 @@
 
 from collections.abc import Iterable
 
-from bot.groups.gather import Alike
+from msgspec import Struct
+
+from index.logs.addresses import Fault
 from index.logs.fingerprint import fingerprint
+from index.logs.model import Failure
 from index.ranking.clusters import clustered
+
+
+class Alike(Struct):
+    """The failures that have one signature."""
+
+    failure: Failure
+    sample: str
+    members: list[str]
+    fault: Fault | None
+    alone_as: str = ""  # what else must be equal, where the signature tells too little to match another
 
 
 def distinct_bugs(alike: Iterable[Alike]) -> dict[str, list[Alike]]:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from bot.groups.bugs import Alike, distinct_bugs
 from bot.groups.junit import failed_tests, is_junit
 from bot.groups.runners import FailedTest, Run, read_run
 from bot.text import one_line
 from bot.unpack import Unpacked
 from index.errors import BadInputError
-from index.logs.addresses import Fault
 from index.logs.model import Failure, Signature
 from index.logs.pieces import Piece, failed_pieces
 from index.logs.read import only_logs
@@ -19,18 +19,8 @@ _LONGEST_SAMPLE = 200_000  # characters
 _OWN_RESULTS = '{"fingerprint":'  # an earlier run's --json, which quotes its logs
 
 
-class Alike(Struct):
-    """The failures that have one signature."""
-
-    failure: Failure
-    sample: str
-    members: list[str]
-    fault: Fault | None
-    alone_as: str = ""  # what else must be equal, where the signature tells too little to match another
-
-
 class Gathered(Struct):
-    alike: list[Alike] = []
+    bugs: dict[str, list[Alike]] = {}  # by fingerprint
     logs: int = 0
     without_failure: int = 0
     not_logs: int = 0
@@ -64,7 +54,7 @@ def gather(files: Iterable[Unpacked], projects: Projects) -> Gathered:
             known[key].members.append(f"{name}::{test}" if test else name)
     if not (gathered.logs or gathered.faults):
         raise BadInputError("There is no log in that input: only binary files, source code, or nothing.")
-    gathered.alike = list(known.values())
+    gathered.bugs = distinct_bugs(known.values())
     return gathered
 
 

@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from bot.triage.model import Fix, Similar, Triage
+from bot.triage.model import Fix, Similar, Stated, Triage
+from index.links.model import FACTS
 from index.logs.model import Failure, Signature
 
 Status = Literal["known", "fixed", "regressed", "new"]
@@ -43,6 +44,12 @@ class Bug(Struct, frozen=True, kw_only=True):
     caveat: str = ""  # what its logs cannot tell
     triage: Triage
     draft: Draft | None = None
+
+    @property
+    def stated(self) -> Stated | None:
+        """For a stored report, its confirmed original, or else a confirmed copy."""
+        confirmed = (link for link in self.triage.stated if link.basis in FACTS)
+        return min(confirmed, key=lambda link: link.direction != "subject", default=None)
 
 
 class Night(Struct, frozen=True, kw_only=True):

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from bot.groups.bugs import distinct_bugs
-from bot.groups.gather import Alike, Gathered, tells_too_little
+from bot.groups.bugs import Alike
+from bot.groups.gather import Gathered, tells_too_little
 from bot.groups.model import Bug, Night, Status
 from bot.groups.sample import sample_of
 from bot.triage.model import Fix, Similar, Triage
@@ -24,10 +24,9 @@ def triage_night(
     gathered: Gathered, ask: Ask, repo: str | None, built: datetime | None = None, most: int | None = None
 ) -> Night:
     """`built` is when the sources that were run were taken. With more than `most` bugs, it refuses."""
-    distinct = distinct_bugs(gathered.alike)
-    if most and len(distinct) > most:
-        raise BadInputError(f"That holds {len(distinct):,} bugs, over the limit of {most}. Use `seenit group`.")
-    bugs = (_bug(name, alike, ask, repo, built) for name, alike in distinct.items())
+    if most and len(gathered.bugs) > most:
+        raise BadInputError(f"That holds {len(gathered.bugs):,} bugs, over the limit of {most}. Use `seenit group`.")
+    bugs = (_bug(name, alike, ask, repo, built) for name, alike in gathered.bugs.items())
     return Night(
         bugs=tuple(bugs),
         logs=gathered.logs,

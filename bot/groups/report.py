@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 from msgspec.structs import replace
 
-from bot.groups.bugs import distinct_bugs
 from bot.groups.gather import gather
 from bot.groups.junit import is_junit
 from bot.groups.model import Night
@@ -25,14 +24,19 @@ def triage_input(
     title: str,
     tell: Callable[[str], None],
     most: int | None = None,
+    *,
+    needs_sample: bool = False,
 ) -> Night:
-    """One report is read whole, with its prose. Anything else gets an answer for each distinct failure."""
+    """One report is read whole, with its prose. Anything else gets an answer for each distinct failure.
+
+    A single report's `sample` takes another pass over its text, so it is empty unless it is needed.
+    """
     first = list(islice(files, 2))
     gathered = gather(chain(first, files), projects)
-    bugs = distinct_bugs(gathered.alike)
-    name, text, _ = first[0]
+    bugs, (name, text, _) = gathered.bugs, first[0]
     is_written = bool(title) or "```" in (text or "")
-    is_one_run = len(bugs) <= 1 and all(member == name for each in gathered.alike for member in each.members)
+    members = (member for alike in bugs.values() for each in alike for member in each.members)
+    is_one_run = len(bugs) <= 1 and all(member == name for member in members)
     if len(first) > 1 or text is None or is_junit(name, text) or not (is_written or is_one_run):
         if len(bugs) > 1:
             tell(f"This input holds {len(bugs):,} distinct failures. Each has its own answer.")
@@ -46,7 +50,7 @@ def triage_input(
         tell(result.note)
     if len(bugs) == 1:  # as `group` gives it, whether or not a binary is at hand to name its frames
         result = replace(result, fingerprint=next(iter(bugs)))
-    bug = as_bug(result, text)
+    bug = as_bug(result, text if needs_sample else "")
     return Night(bugs=(bug if bug.failure or is_written else replace(bug, count=0),), logs=1)
 
 
@@ -56,7 +60,7 @@ def answer_as_one(ask: Ask, projects: Projects, report: Report) -> Triage:
     failures = result.reading.failures if result.reading else ()
     if result.note or not (len(failures) > 1 or is_junit("", text) or read_run(text).failed):
         return result
-    return replace(result, note=_note_on(len(distinct_bugs(gather([Unpacked("body", text)], projects).alike))))
+    return replace(result, note=_note_on(len(gather([Unpacked("body", text)], projects).bugs)))
 
 
 def _note_on(bugs: int) -> str:

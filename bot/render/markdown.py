@@ -1,6 +1,7 @@
 """Markdown in which other people's text stays text."""
 
 import re
+from urllib.parse import quote
 
 from bot.text import one_line, printable, quoted
 from index.threads.refs import GITHUB
@@ -34,7 +35,7 @@ def link(label: str, url: str) -> str:
     quiet = (
         url.replace(f"{GITHUB}/", "https://redirect.github.com/", 1) if re.search(r"/(issues|pull)/\d", url) else url
     )
-    return f"[{label}]({re.sub(r'[^A-Za-z0-9:/#?=&%._~-]', lambda match: f'%{ord(match[0]) % 256:02X}', quiet)})"
+    return f"[{label}]({quote(quiet, safe=':/#?=&%', errors='replace')})"
 
 
 def _plain(text: str) -> str:

@@ -1,6 +1,7 @@
 """A night's bugs in words: for the terminal and the pages, a job's summary, and a workflow's annotations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from bot.groups.model import Bug, Night
 from bot.render.comment import cite
@@ -13,7 +14,8 @@ from bot.triage.model import Similar
 from index.projects.catalog import Projects
 
 _URGENCY = ("regressed", "new", "fixed", "known")
-_MOST_ROWS, _MOST_SAMPLE_BYTES = 300, 350_000  # GitHub drops a step's summary that is over 1 MiB
+_MOST_ROWS = 300
+_BYTES_A_PART = 300_000  # the table, the logs and what has gone; GitHub drops a step's summary that is over 1 MiB
 _MOST_ANNOTATIONS = 10  # GitHub shows no more of one level for a step
 _FIX_NOTES = {True: "this build has it", False: "this build lacks it", None: "whether this build has it is not known"}
 
@@ -65,19 +67,17 @@ def owner_words(bug: Bug) -> str:
 
 
 def night_markdown(night: Night, projects: Projects) -> str:
-    bugs = by_urgency(night)[:_MOST_ROWS]
+    bugs = by_urgency(night)
+    rows = _fitting(_row(at, bug, projects) for at, bug in enumerate(bugs, 1))
     parts = [f"### {headline(night)}", tally(night), *(f"- {_cell(fault, 300)}" for fault in night.faults[:20])]
-    if bugs:
+    if rows:
         head = ["| | Status | Count | Failure | Issue | Fix | Owner |", "|--:|---|--:|---|---|---|---|"]
-        parts.append("\n".join([*head, *(_row(at, bug, projects) for at, bug in enumerate(bugs, 1))]))
-    if left := len(night.failing) - len(bugs):
+        parts.append("\n".join([*head, *rows]))
+    if left := len(bugs) - len(rows):
         parts.append(f"And {counted(left, 'more bug')}. `--json` lists them all.")
-    room = _MOST_SAMPLE_BYTES
-    for at, bug in enumerate(bugs, 1):
-        room -= len((details := _details(at, bug)).encode())
-        parts += [details] * (room > 0)
+    parts += _fitting(_details(at, bug) for at, bug in enumerate(bugs[: len(rows)], 1))
     if night.gone:
-        gone = (f"- {code(bug_title(bug), 220)}" for bug in night.gone[:_MOST_ROWS])
+        gone = _fitting(f"- {code(bug_title(bug), 220)}" for bug in night.gone)
         parts.append("\n".join(["Gone since the baseline:", "", *gone]))
     return "\n\n".join(parts)
 
@@ -93,14 +93,25 @@ def annotations(night: Night) -> Iterator[str]:
     yield f"::notice title=seenit::{headline(night)}"
 
 
+def _fitting(pieces: Iterable[str]) -> list[str]:
+    kept, room = [], _BYTES_A_PART
+    for piece in islice(pieces, _MOST_ROWS):
+        room -= len(piece.encode())
+        if room < 0:
+            break
+        kept.append(piece)
+    return kept
+
+
 def _row(at: int, bug: Bug, projects: Projects) -> str:
-    issue = bug.issue or look_alike(bug)
+    known = bug.issue or bug.stated
+    issue = known or look_alike(bug)
     cells = [
         str(at),
         status_words(bug),
         f"{bug.count:,}",
         f"{_cell(bug_title(bug), 220)} {bug.caveat}".rstrip(),
-        f"{'perhaps ' * (not bug.issue)}{cite(issue.ref, issue.url, projects)} ({issue.state})" if issue else "",
+        f"{'perhaps ' * (not known)}{cite(issue.ref, issue.url, projects)} ({issue.state})" if issue else "",
         f"{cite(bug.fix.ref, bug.fix.url, projects)}; {fix_note(bug)}" if bug.fix else "",
         sentence(one_line(owner_words(bug)).replace("`", "'")),
     ]

@@ -9,9 +9,14 @@ import yaml
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from bot.groups.model import Night, Sample
+from bot.groups.night import as_bug
+from bot.render.night import night_markdown
+from bot.triage.report import Report
+from bot.triage.triage import triage
 from index.threads.refs import thread_ref
 from tests.archives import zipped
-from tests.builders import REPO, crash_log, day, issue
+from tests.builders import REPO, comment, crash_log, day, issue
 from tests.history.clones import Clone
 from tests.servers import API_TOKEN, SEENIT
 
@@ -187,3 +192,20 @@ def test_crashes_without_a_message_part_by_their_paths_and_a_doubt_is_told(seeni
     assert (together["members"], apart["members"], apart["caveat"]) == (["a.log", "b.log"], ["c.log"], "")
     assert apart["fingerprint"] == seenit("group", "c.log", "--json").json[0]["fingerprint"]
     assert "may be several bugs" in seenit("group", "*.log", "--markdown").out
+
+
+def test_a_summary_names_the_issue_that_a_report_is_said_to_duplicate(seenit, stored):
+    said = comment(41, "Duplicate of #10", by_member=True)
+    stored.store.save([issue(40, "Our logo is blurry", state="closed", closed_at=day(41), comments=(said,))])
+    row = seenit("triage", f"{REPO}#40", "--markdown").out.partition("\n| 1 | ")[2].split(" | ")
+    assert (row[0], row[3]) == ("known", f"[{REPO}#10](https://redirect.github.com/{REPO}/issues/10) (open)")
+
+
+def test_a_summary_stays_under_githubs_limit_and_counts_what_it_leaves_out(workspace):
+    wide = "\U0001f41b|" * 100
+    result = triage(workspace, Report(body=crash_log(wide, (wide[::2], "b"))))
+    bug = as_bug(replace(result, owner=replace(result.owner, name=wide)), "")
+    bug = replace(bug, members=(wide,) * 9, sample=Sample(log="\n".join([wide] * 60), command="", version=""))
+    text = night_markdown(Night(bugs=(bug,) * 400, gone=(bug,) * 400, faults=(wide * 2,) * 40), workspace.projects)
+    assert len(text.encode()) < 1 << 20
+    assert f"And {400 - text.count('| new |')} more bugs" in text and "<details>" in text

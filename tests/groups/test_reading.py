@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.groups.bugs import distinct_bugs
 from bot.groups.gather import gather
 from bot.groups.runners import read_run
 from bot.unpack import Limits, OverLimitError, Unpacked, Unpacker
@@ -29,9 +28,7 @@ def unpacked(content):
 def bugs_in(**logs):
     gathered = gather((Unpacked(name, text) for name, text in logs.items()), load_projects())
     assert not gathered.faults
-    return sorted(
-        sorted(name for each in bug for name in each.members) for bug in distinct_bugs(gathered.alike).values()
-    )
+    return sorted(sorted(name for each in bug for name in each.members) for bug in gathered.bugs.values())
 
 
 def stripped(*offsets, names=(), base=0x7F0000100000):
