@@ -1,7 +1,9 @@
 """Long jobs on several cores. Ranking is Python, so threads would not help."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
@@ -21,10 +23,21 @@ def in_processes(workspace: Workspace, tasks: Iterable[Task[T]], jobs: int) -> I
     if jobs == 1:
         yield from (task(workspace) for task in tasks)
         return
-    # A fork would copy open connections and the model's threads. Ctrl-C is for the parent alone.
-    spawning = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, spawning, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    # A fork would copy open connections and the model's threads.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), end_with_parent) as pool:
         yield from pool.map(partial(_run, workspace.settings), tasks)
+
+
+def end_with_parent() -> None:
+    """For a child process. Ctrl-C is for its parent alone, and it does not outlive a parent that was killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _run(settings: Settings, task: Task[T]) -> T:

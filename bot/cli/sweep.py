@@ -49,9 +49,10 @@ def sweep_backlog(
     swept = _swept(workspace, repo, jobs, fresh, thorough)
     if as_json:
         print_json(swept)
+    elif commands and (lines := gh_commands(workspace.store, swept.findings)):
+        print(*lines, sep="\n")
     elif commands:
-        lines = gh_commands(swept.findings)
-        print(*lines, sep="\n") if lines else note("No accepted finding is left to act on.")
+        note("No accepted finding is left to act on.")
     elif markdown:
         print(sweep_markdown(swept, limit, show))
     else:
@@ -83,5 +84,5 @@ def _decide(workspace: "Workspace", repo: str, asked: "dict[State, Ids]", as_jso
         note(f"{finding.id}: {standing(finding) if finding.decision else 'undecided'}. Nothing was changed on GitHub.")
         if as_json:
             print_json(finding)
-        elif lines := gh_commands([finding]):
+        elif lines := gh_commands(workspace.store, [finding]):
             print(*lines, sep="\n")

@@ -86,5 +86,6 @@ def _changed_threads(workspace: Workspace) -> Iterator[Thread]:
     """Those that changed since the last call ran to its end, in the repositories where seenit speaks."""
     store, speaking = workspace.store, [repo for repo, mode in modes(workspace).items() if mode != "off"]
     cursors, (_, revision) = store.facts("version", int), store.clock()
-    yield from filter(None, map(store.get, changed_since(store, cursors.get("caught up") or 0, speaking)))
+    changed = changed_since(store, cursors.get("caught up") or 0, speaking)
+    yield from filter(None, (store.get(ref) for ref in changed if ref.kind == "thread"))
     cursors.put("caught up", revision)

@@ -8,6 +8,7 @@ from bot.render.figures import counted, percent, utc_time
 from bot.render.markdown import code, link, sentence
 from bot.sweep.model import SECTIONS, Cited, Finding, Kind, State, Sweep
 from bot.text import one_line
+from index.store.store import Store
 
 MOST_ISSUES = 8  # named for one finding
 _TOLD: dict[Kind, str] = {
@@ -63,14 +64,20 @@ def left_out(finding: Finding) -> str:
     return f"and {left:,} more" if left > 0 else ""
 
 
-def gh_commands(findings: Iterable[Finding]) -> list[str]:
+def gh_commands(store: Store, findings: Iterable[Finding]) -> list[str]:
     """One line each, for a POSIX shell. They close only what is done with, and hold no words of a report."""
-    return [command for finding in findings if finding.state == "accepted" for command in _commands(finding)]
+    return [command for finding in findings if finding.state == "accepted" for command in _commands(store, finding)]
 
 
-def _commands(finding: Finding) -> Iterator[str]:
+def _commands(store: Store, finding: Finding) -> Iterator[str]:
     def gh(verb: str, issue: Cited, *options: str) -> str:
         return shlex.join(["gh", "issue", verb, issue.ref.id, "--repo", issue.ref.repo, *options])
+
+    def comment_once(issue: Cited, text: str) -> Iterator[str]:
+        """The issue stays open, and so does its finding."""
+        thread = store.get(issue.ref)
+        if not (thread and any(said.body.strip() == text for said in thread.comments)):
+            yield gh("comment", issue, "--body", text)
 
     first, *copies = finding.issues
     if finding.kind == "duplicates":
@@ -82,10 +89,10 @@ def _commands(finding: Finding) -> Iterator[str]:
         if finding.kind in ("fixed", "in_pin"):
             yield gh("close", first, "--reason", "completed", "--comment", told)
         else:
-            yield gh("comment", first, "--body", told)
+            yield from comment_once(first, told)
     elif finding.kind == "elsewhere":
         where = f": {one_line(finding.tracker_url, 300)}" if finding.tracker_url else "."
-        yield gh("comment", first, "--body", f"This seems to be a bug in {sentence(one_line(finding.owner))}{where}")
+        yield from comment_once(first, f"This seems to be a bug in {sentence(one_line(finding.owner))}{where}")
 
 
 def _markdown_lines(finding: Finding) -> Iterator[str]:

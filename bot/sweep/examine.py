@@ -1,8 +1,13 @@
-"""One open issue, through the steps of triage that a finding needs."""
+"""Open issues, through the steps of triage that a finding needs."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
 from bot.owner.model import Owner
+from bot.processes import in_processes
 from bot.sweep.duplicates import duplicate_pairs
 from bot.sweep.fixes import fix_finding
 from bot.sweep.model import Examined, Finding, Lead, cited
@@ -14,13 +19,31 @@ from bot.triage.pins import add_pins
 from bot.triage.report import report_of
 from bot.triage.triage import owner_of
 from bot.workspace import Workspace
+from index.batches import batches
 from index.search.candidates import Kind
 from index.threads.model import Thread
+from index.threads.refs import Ref
 
 _SEARCHED: dict[Lead, Kind] = {"earlier": "issue", "later": "issue", "merge": "pull"}
+_PAGE = 20
+_MOST_JOBS, _ISSUES_WORTH_A_PROCESS = 8, 1000
 
 
-def examine(workspace: Workspace, issue: Thread, hidden: frozenset[str], leads: set[Lead]) -> Examined:
+def examine_all(
+    workspace: Workspace, leads: Mapping[Ref, set[Lead]], hidden: frozenset[str], jobs: int | None
+) -> Iterator[dict[int, Examined]]:
+    """A page at a time, by number."""
+    tasks = (partial(_examine_page, dict(page), hidden) for page in batches(leads.items(), _PAGE))
+    jobs = jobs or min(os.cpu_count() or 1, _MOST_JOBS, 1 + len(leads) // _ISSUES_WORTH_A_PROCESS)
+    return in_processes(workspace, tasks, jobs)
+
+
+def _examine_page(leads: Mapping[Ref, set[Lead]], hidden: frozenset[str], workspace: Workspace) -> dict[int, Examined]:
+    issues = workspace.store.get_many(leads)
+    return {issue.number: _examine(workspace, issue, hidden, leads[issue.ref]) for issue in issues}
+
+
+def _examine(workspace: Workspace, issue: Thread, hidden: frozenset[str], leads: set[Lead]) -> Examined:
     """Only what a lead points to is searched and ranked. Without any, only its owner is in question."""
     if [said.kind for said in issue.corrections[-1:]] == ["wrong"]:  # a maintainer has refused these answers
         return Examined()
@@ -54,4 +77,5 @@ def _owner_finding(issue: Thread, owner: Owner) -> Finding | None:
         evidence=owner.evidence,
         owner=owner.name,
         tracker_url=owner.tracker_url,
+        projects=tuple(filter(None, (owner.repo, owner.failed_in, owner.also_named))),
     )

@@ -8,13 +8,16 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from bot.claims.privacy import hidden_from
-from bot.sweep.model import Finding, State, Sweep, id_of
+from bot.sweep.changes import setup_of
+from bot.sweep.model import Cited, Finding, State, Sweep, id_of
+from bot.sweep.quotations import is_still_said
 from bot.workspace import Workspace
 from index.errors import BadInputError, NotFoundError
 from index.store.decisions import Proposal, SweepDecision
 from index.store.facts import Facts
-from index.store.listings import open_issues
-from index.store.store import QUOTING_THREADS
+from index.store.listings import changed_since, open_issues
+from index.store.store import QUOTING_THREADS, Store
+from index.threads.refs import shortened
 
 T = TypeVar("T")
 _FRESH = timedelta(days=1)  # a pin moves without any change to the store
@@ -30,13 +33,14 @@ def keep_sweep(workspace: Workspace, swept: Sweep) -> Sweep:
 
 
 def last_sweep(workspace: Workspace, repo: str) -> Sweep | None:
-    """The kept result, however old, with its decisions, and less the issues that have been closed or removed since."""
+    """The kept result, however old, with its decisions, and less what has been closed, unsaid or hidden since."""
     kept = _kept(workspace).get(workspace.projects.canonical(repo))
     return kept and _as_it_stands(workspace, kept)
 
 
 def is_current(workspace: Workspace, kept: Sweep) -> bool:
-    return kept.revision == workspace.store.clock()[1] and datetime.now(UTC) - kept.swept_at < _FRESH
+    is_recent = kept.revision == workspace.store.clock()[1] and datetime.now(UTC) - kept.swept_at < _FRESH
+    return is_recent and kept.setup == setup_of(workspace, hidden_from(workspace, kept.repo))
 
 
 def open_issue_count(workspace: Workspace, repo: str) -> int:
@@ -78,13 +82,28 @@ def decide(workspace: Workspace, repo: str, states: Mapping[str, State], by: str
 def _as_it_stands(workspace: Workspace, kept: Sweep) -> Sweep:
     hidden, decisions = hidden_from(workspace, kept.repo), _decisions_covering(workspace, kept.repo)
     still_open = set(open_issues(workspace.store, kept.repo))
+    changed = set(changed_since(workspace.store, kept.revision, workspace.known_repos()))
     findings = []
     for finding in kept.findings:
         finding = replace(finding, issues=tuple(issue for issue in finding.issues if issue.ref in still_open))
-        named = (*finding.rests_on, *([finding.fix.ref] if finding.fix else ()))
-        if len(finding.issues) > (finding.kind == "duplicates") and hidden.isdisjoint(ref.repo for ref in named):
-            findings.append(replace(finding, id=id_of(finding), decision=next(iter(decisions(finding)), None)))
+        repos = (*finding.projects, *(ref.repo for ref in finding.threads))
+        if len(finding.issues) <= (finding.kind == "duplicates") or not hidden.isdisjoint(repos):
+            continue
+        if not changed.isdisjoint(map(shortened, finding.threads)):
+            if not all(is_still_said(workspace.store, said) for said in finding.quotations):
+                continue
+            finding = _with_present_titles(workspace.store, finding)
+        findings.append(replace(finding, id=id_of(finding), decision=next(iter(decisions(finding)), None)))
     return replace(kept, findings=tuple(findings))
+
+
+def _with_present_titles(store: Store, finding: Finding) -> Finding:
+    heads = store.heads(finding.threads)
+
+    def present(cited: Cited) -> Cited:
+        return replace(cited, title=heads[cited.ref].title) if cited.ref in heads else cited
+
+    return replace(finding, issues=tuple(map(present, finding.issues)), fix=finding.fix and present(finding.fix))
 
 
 def _decisions_covering(workspace: Workspace, repo: str) -> Callable[[Finding], list[SweepDecision]]:

@@ -58,12 +58,17 @@ class Finding(Struct, frozen=True, kw_only=True):
     owner: str = ""  # the project's name, for `elsewhere`
     tracker_url: str = ""
     rests_on: tuple[Ref, ...] = ()  # the other stored threads whose words or state it repeats
+    projects: tuple[str, ...] = ()  # whose files its evidence comes from
     is_new: bool = False  # the sweep before this one did not have it
     decision: SweepDecision | None = None
 
     @property
     def state(self) -> State:
         return self.decision.state if self.decision else "undecided"
+
+    @property
+    def threads(self) -> set[Ref]:
+        return {*self.rests_on, *(each.ref for each in (*self.issues, self.fix) if each)}
 
     @property
     def proposal(self) -> Proposal:
@@ -105,6 +110,7 @@ class Sweep(Struct, frozen=True, kw_only=True):
     repo: str
     swept_at: datetime
     revision: int  # of the store, when the sweep began
+    setup: str = ""  # a digest of all that it depends on besides the threads
     open_issues: int
     examined: int | None = None  # of them, if this sweep went on from an earlier one
     findings: tuple[Finding, ...]  # in the order of SECTIONS, and within each the best evidence first

@@ -9,10 +9,10 @@ from bot.sweep.backlog import Indexed, read_backlog
 from bot.sweep.changes import Notes, keep_notes, outdated, read_notes, resting_on_deleted, setup_of
 from bot.sweep.crashes import most_reported
 from bot.sweep.duplicates import duplicate_groups
+from bot.sweep.examine import examine_all
 from bot.sweep.kept import decisions_on, keep_sweep
 from bot.sweep.leads import Leads
 from bot.sweep.model import SECTIONS, Examined, Finding, Lead, Sweep
-from bot.sweep.workers import examine_all
 from bot.workspace import Workspace
 from index.errors import NotFoundError
 from index.links.graph import LinkGraph
@@ -64,6 +64,7 @@ def sweep(
         repo=repo,
         swept_at=started_at,
         revision=revision,
+        setup=setup,
         open_issues=len(issues),
         examined=len(due) if notes else None,
         findings=_findings(workspace, repo, backlog, examined),

@@ -3,10 +3,12 @@
 import pytest
 from msgspec.structs import replace
 
-from bot.sweep import sweep
+from bot.sweep import is_current, last_sweep, sweep
+from bot.workspace import Workspace
 from index.store.repos import RepoInfo
 from index.threads.refs import thread_ref
 from tests.builders import REPO, comment, crash_log, day, issue, pull
+from tests.history.clones import LLVM, Clone
 from tests.sweep.backlog import FREED, FREED_TITLE, TITLE, closed, numbers, swept
 
 HUNG = crash_log("the worklist must shrink", ("drainList", "foldAll", "FoldPass::run"))
@@ -61,3 +63,37 @@ def test_a_thread_that_is_deleted_during_a_sweep_is_not_kept(workspace):
     assert numbers(swept(workspace, threads), "duplicates") == [[2, 3]]
     assert not sweep(workspace, REPO, delete, fresh=True).findings
     assert "secret" not in str(workspace.store.facts("sweep", dict).all())
+
+
+def test_a_kept_sweep_repeats_no_title_or_comment_that_has_changed_since(workspace):
+    def change(number, **fields):
+        workspace.store.change(thread_ref(REPO, number), lambda thread: replace(thread, **fields))
+        return str(last_sweep(workspace, REPO))
+
+    fixed = issue(5, "Rounding with hunter2", comments=(comment(6, "Fixed by #8, says opensesame."),))
+    swept(workspace, [fixed, pull(8, "Round with swordfish")])
+    assert "opensesame" in change(8, title="Round")
+    kept = change(5, title="Rounding")
+    assert ("hunter2" in kept, "swordfish" in kept, "opensesame" in kept) == (False, False, True)
+    assert "opensesame" not in change(5, comments=())
+
+
+def test_a_kept_sweep_names_no_owner_that_has_gone_private(workspace):
+    log = "circt-opt: /src/circt/lib/Dialect/HW/HWOps.cpp:12: void circt::hw::renamePorts(): Assertion `ok' failed."
+    assert swept(workspace, [issue(1, "It aborts", log, repo=LLVM)], LLVM).section("elsewhere")
+    workspace.store.update_repo("llvm/circt", private=True)
+    assert last_sweep(workspace, LLVM).findings == ()
+
+
+def test_a_kept_sweep_is_not_current_after_a_calibration(workspace):
+    kept, calibrated = swept(workspace, BEFORE[:3]), Workspace(workspace.settings)
+    calibrated.weights = replace(workspace.weights, rankers={})
+    assert (is_current(workspace, kept), is_current(calibrated, kept)) == (True, False)
+
+
+def test_a_repository_of_which_only_commits_are_stored_has_no_findings(workspace, tmp_path):
+    clone = Clone(tmp_path / "clone", REPO, workspace.store)
+    for when, message in enumerate(("Start", "Round the tile size down"), 1):
+        clone.add(when, message, {"lib/Tiling.cpp": f"int size = {when};"})
+    clone.read()
+    assert swept(workspace, []).findings == ()

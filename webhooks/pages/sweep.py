@@ -1,5 +1,6 @@
 """The kept sweep of a repository, and the button that makes a new one."""
 
+from functools import partial
 from typing import Annotated, get_args
 from urllib.parse import parse_qsl
 
@@ -54,7 +55,7 @@ def show_sweep(
         state=state,
         decided=next((each for each in kept.findings if each.id == decided), None) if kept else None,
         states=get_args(State),
-        gh_commands=gh_commands,
+        gh_commands=partial(gh_commands, workspace.store),
         new_first=new_first,
         standing=standing,
         sections=SECTIONS,

@@ -12,9 +12,9 @@ from filelock import BaseFileLock, FileLock, Timeout
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.processes import end_with_parent
 from bot.settings import Settings
 from bot.sweep import open_issue_count, sweep
-from bot.sweep.workers import end_with_parent
 from bot.workspace import Workspace
 from index.errors import BadInputError
 from index.store.facts import Facts
