@@ -1,4 +1,4 @@
-"""Which open issues are worth ranking. Most have no lead: no link, no shared failure, no thread close in meaning.
+"""Which open issues are worth ranking. Most have no lead: no link, shared failure or test, or close thread.
 
 All issues are compared at once here, which costs far less than a search for each.
 """
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from bot.sweep.backlog import Indexed, read_indexed
 from bot.sweep.model import Lead
+from bot.sweep.tested import tested_by
 from bot.workspace import Workspace
 from index.batches import batches
 from index.embedding.embedder import Vectors
@@ -33,7 +34,7 @@ _ROWS_AT_ONCE = 4000
 
 class Leads:
     def __init__(self, workspace: Workspace, backlog: Sequence[Indexed], links: LinkGraph, hidden: frozenset[str]):
-        self._index, self._links = workspace.index, links
+        self._workspace, self._index, self._links = workspace, workspace.index, links
         self._own = {each.row: each for each in backlog}
         self._open = {each.issue.ref: each.row for each in backlog if each.is_open}
         snapshot = workspace.index.snapshot()
@@ -47,9 +48,11 @@ class Leads:
         """By likeness to the `targets`, for the issues that have any."""
         rows, open_rows = self._rows, [each.row for each in issues]
         is_merge = (rows["kind"] == PULL) & (rows["state"] == STATES.index("merged"))
+        tested = tested_by(self._workspace, issues, targets & is_merge)
         found: list[tuple[int, Lead]] = [
             *((row, lead) for row in open_rows if not rows["embedded"][row] for lead in get_args(Lead)),
             *((row, "merge") for row, _ in self._close(open_rows, targets & is_merge, _CLOSE_AND_SOON)),
+            *((row, "merge") for row, merge in tested if self._may_settle(row, merge)),
             *self._like_other_issues(issues, targets & (rows["kind"] == ISSUE)),
         ]
         leads: defaultdict[Ref, set[Lead]] = defaultdict(set)

@@ -90,6 +90,9 @@ class WordReader:
         """How many threads hold each term."""
         return np.array([self._searcher.doc_freq(field, word) for word in _spelled(terms)], np.int64)
 
+    def has_any(self, field: str) -> bool:
+        return bool(self._searcher.search(Query.regex_query(self._schema, field, ".+"), 1, count=False).hits)
+
     def rarity(self, field: str, terms: Terms, counts: NDArray[np.int64]) -> NDArray[np.float64]:
         common, shares = _common_words()
         places = np.searchsorted(common, terms).clip(max=len(common) - 1)
