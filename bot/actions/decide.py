@@ -1,7 +1,6 @@
 """Decide what an issue's one comment should say, and record that. Nothing here writes to GitHub."""
 
 import hashlib
-import time
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from bot.actions.labels import drop_needless_label, propose_label
 from bot.actions.log import ActionLog
 from bot.actions.markers import is_own
-from bot.actions.model import TRIAGE, Action, Key
+from bot.actions.model import TRIAGE, Action, Key, with_proposal
 from bot.actions.modes import is_from_bot, mode_of
 from bot.actions.wording import keeping_edit
 from bot.claims.decide import sure_label
@@ -67,18 +66,7 @@ def proposed(action: Action, text: str | None, claims: Claims, *, is_draft: bool
     if text == action.proposed and action.state != "failed":  # which keeps an approval, and a maintainer's wording
         is_posted = action.posted_body == action.body
         return replace(action, claims=claims, posted_claims=claims if is_posted else action.posted_claims)
-    return replace(
-        keeping_edit(action),
-        state="draft" if is_draft else "due",
-        body=text,
-        proposed=text,
-        claims=claims,
-        wanted_since=time.time(),
-        decided_by=None,
-        decided_at=None,
-        tries=0,
-        error=None,
-    )
+    return replace(with_proposal(keeping_edit(action), text, is_draft=is_draft), claims=claims)
 
 
 def withdrawn(action: Action) -> Action:

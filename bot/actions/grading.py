@@ -52,7 +52,7 @@ def graded_comments(workspace: Workspace) -> list[Graded]:
         if thread := store.get(action.thread):
             grade, reason = _grade(action, thread, store)
             posted_at = datetime.fromtimestamp(action.posted_at or 0, UTC)
-            url = f"{thread.url}#issuecomment-{action.comment_id}"
+            url = thread.comment_url(action.comment_id)
             graded.append(Graded(url=url, repo=thread.repo, posted_at=posted_at, grade=grade, reason=reason))
     return sorted(graded, key=lambda comment: comment.posted_at)
 

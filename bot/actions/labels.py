@@ -1,11 +1,9 @@
 """Decide on an issue's one label, and record that. seenit never overrules a person, so it also says when to refrain."""
 
-import time
-
 from msgspec.structs import replace
 
 from bot.actions.log import ActionLog
-from bot.actions.model import LABEL, Action, Key
+from bot.actions.model import LABEL, Action, Key, with_proposal
 from bot.github.client import connect
 from bot.github.labels import is_among, label_exists, removed_labels
 from bot.render.markdown import sentence
@@ -23,7 +21,7 @@ def propose_label(workspace: Workspace, thread: Thread, label: str | None, *, is
         is_under_way = action.state == "due" and (action.decided_by or action.tries)
         if is_under_way or action.state in ("posted", "rejected", "ended") or label == action.body:
             return action
-        return _for_label(action, label, is_draft=config.mode == "approve")
+        return with_proposal(action, label, is_draft=config.mode == "approve")
 
     if is_news and label:
         log.put(Action(thread=thread.ref, slot=LABEL), proposed)
@@ -37,7 +35,7 @@ def order_label(workspace: Workspace, thread: Thread, label: str, order: Comment
     """On a maintainer's word, which needs no approval and outranks a rejection."""
     # Dated so that its turn comes before that of the reply, which waits for it.
     new = Action(thread=thread.ref, slot=LABEL, created_at=order.created_at.timestamp())
-    ActionLog(workspace.store).put(new, lambda action: replace(_for_label(action, label), decided_by=order.author))
+    ActionLog(workspace.store).put(new, lambda action: replace(with_proposal(action, label), decided_by=order.author))
 
 
 def with_label_outcome(reply: Action, label: Action | None) -> Action:
@@ -54,7 +52,7 @@ def drop_needless_label(workspace: Workspace, thread: Thread) -> None:
     """Spares maintainers a draft that has been overtaken."""
 
     def dropped(action: Action) -> Action | None:
-        return _for_label(action, None) if action.state == "draft" and not _is_wanted(workspace, thread) else None
+        return with_proposal(action, None) if action.state == "draft" and not _is_wanted(workspace, thread) else None
 
     ActionLog(workspace.store).change(Key(thread.ref, LABEL), dropped)
 
@@ -79,17 +77,3 @@ def reason_to_refrain(workspace: Workspace, thread: Thread, label: str, *, is_un
 def _is_wanted(workspace: Workspace, thread: Thread) -> bool:
     is_told_off = any(correction.kind in ("stop", "wrong") for correction in thread.corrections)
     return thread.state == "open" and not (is_told_off or component_labels(workspace, thread.repo, thread.labels))
-
-
-def _for_label(action: Action, label: str | None, *, is_draft: bool = False) -> Action:
-    return replace(
-        action,
-        state="silent" if label is None else "draft" if is_draft else "due",
-        body=label,
-        proposed=label,
-        wanted_since=time.time(),
-        decided_by=None,
-        decided_at=None,
-        tries=0,
-        error=None,
-    )

@@ -16,6 +16,11 @@ def marked(text: str, action: Action) -> str:
     return f"{text}\n\n{OWN_MARKER} {action.slot} {action.nonce} -->"
 
 
+def unmarked(comment: Comment) -> str:
+    """The text of one that has a marker."""
+    return comment.body.rstrip().rpartition("\n")[0].rstrip()
+
+
 def slot_in(comment: Comment) -> str | None:
     found = _marker_in(comment)
     return found[1] if found else None

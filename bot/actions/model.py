@@ -6,6 +6,7 @@ import zlib
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from bot.claims.model import Claims
 from index.threads.model import Comment
@@ -130,3 +131,18 @@ class Action(Struct, frozen=True, kw_only=True):
     def version(self) -> str:
         """Lets an approval name the text that was read."""
         return version_of(self.slot, self.body)
+
+
+def with_proposal(action: Action, text: str | None, *, is_draft: bool = False) -> Action:
+    """A new version, on which nobody has decided and which has not been tried."""
+    return replace(
+        action,
+        state="silent" if text is None else "draft" if is_draft else "due",
+        body=text,
+        proposed=text,
+        wanted_since=time.time(),
+        decided_by=None,
+        decided_at=None,
+        tries=0,
+        error=None,
+    )

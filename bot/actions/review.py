@@ -17,7 +17,7 @@ from index.threads.fields import text_of
 from index.threads.refs import Ref, renamed
 
 
-class Reading(NamedTuple):
+class DraftRef(NamedTuple):
     """The draft that someone means. Several may wait on one issue, whose own comment comes first."""
 
     thread: Ref
@@ -37,22 +37,22 @@ def unsettled(workspace: Workspace) -> list[Action]:
     return [action for action in log.in_state("draft", "due") if action.state == "draft" or action.is_approved]
 
 
-def approve(workspace: Workspace, read: Reading, by: str, body: str | None = None) -> Action:
+def approve(workspace: Workspace, meant: DraftRef, by: str, body: str | None = None) -> Action:
     """With `body`, in that wording. The writer then posts it."""
 
     def approved(draft: Action) -> Action:
         now, worded = time.time(), draft if body is None else _reworded(draft, body)
         return replace(worded, state="due", decided_by=by, decided_at=now, wanted_since=now, tries=0, error=None)
 
-    return _decide(workspace, read, "approved", by, approved)
+    return _decide(workspace, meant, "approved", by, approved)
 
 
-def edit(workspace: Workspace, read: Reading, by: str, body: str) -> Action:
+def edit(workspace: Workspace, meant: DraftRef, by: str, body: str) -> Action:
     """It stays a draft. A maintainer's words are posted as they are written."""
-    return _decide(workspace, read, "edited", by, lambda draft: _reworded(draft, body))
+    return _decide(workspace, meant, "edited", by, lambda draft: _reworded(draft, body))
 
 
-def restore(workspace: Workspace, read: Reading, by: str, version: str) -> Action:
+def restore(workspace: Workspace, meant: DraftRef, by: str, version: str) -> Action:
     """Bring back the kept wording that has this version."""
 
     def restored(draft: Action) -> Action:
@@ -61,16 +61,16 @@ def restore(workspace: Workspace, read: Reading, by: str, version: str) -> Actio
                 return _reworded(keeping_edit(draft), wording.text)
         raise NotFoundError("That wording is no longer kept.")
 
-    return _decide(workspace, read, "edited", by, restored)
+    return _decide(workspace, meant, "edited", by, restored)
 
 
-def reject(workspace: Workspace, read: Reading, by: str) -> Action:
+def reject(workspace: Workspace, meant: DraftRef, by: str) -> Action:
     """seenit makes no further draft of this kind for the issue."""
 
     def rejected(draft: Action) -> Action:
         return replace(draft, state="rejected", decided_by=by, decided_at=time.time(), error=None)
 
-    return _decide(workspace, read, "rejected", by, rejected)
+    return _decide(workspace, meant, "rejected", by, rejected)
 
 
 def keep(workspace: Workspace, key: Key, text: str) -> bool:
@@ -93,13 +93,13 @@ def _reworded(draft: Action, body: str) -> Action:
 
 
 def _decide(
-    workspace: Workspace, read: Reading, verdict: Verdict, by: str, change: Callable[[Action], Action]
+    workspace: Workspace, meant: DraftRef, verdict: Verdict, by: str, change: Callable[[Action], Action]
 ) -> Action:
     def decided(action: Action) -> Action:
         if action.state != "draft":
-            raise _no_draft(read, last_decision(workspace, action) or "seenit has withdrawn any that did.")
-        if read.version not in (None, action.version):
-            raise BadInputError(f"The draft for {read.thread} changed after you read it. Read it again.")
+            raise _no_draft(meant, last_decision(workspace, action) or "seenit has withdrawn any that did.")
+        if meant.version not in (None, action.version):
+            raise BadInputError(f"The draft for {meant.thread} changed after you read it. Read it again.")
         changed = change(action)
         # Only the last of a run of saves is of interest, and only until the draft is decided.
         earlier = (each for each in action.decisions if (each.verdict, each.version) != ("edited", action.version))
@@ -107,16 +107,16 @@ def _decide(
 
     def distance(action: Action) -> tuple[bool, ...]:
         versions = (action.version, *(each.version for each in action.decisions))
-        return read.version not in versions, action.state != "draft", action.slot != TRIAGE
+        return meant.version not in versions, action.state != "draft", action.slot != TRIAGE
 
     log = ActionLog(workspace.store)
     log.follow_renames()
-    there = log.on(renamed(read.thread, workspace.projects.canonical))
-    meant = min((action for action in there if read.slot in (None, action.slot)), key=distance, default=None)
-    if meant and (action := log.change(meant.key, decided)):
+    there = log.on(renamed(meant.thread, workspace.projects.canonical))
+    nearest = min((action for action in there if meant.slot in (None, action.slot)), key=distance, default=None)
+    if nearest and (action := log.change(nearest.key, decided)):
         return action
-    raise _no_draft(read, "`seenit review` lists those that do.")
+    raise _no_draft(meant, "`seenit review` lists those that do.")
 
 
-def _no_draft(read: Reading, reason: object) -> NotFoundError:
-    return NotFoundError(f"No draft waits for {read.thread}: {reason}")
+def _no_draft(meant: DraftRef, reason: object) -> NotFoundError:
+    return NotFoundError(f"No draft waits for {meant.thread}: {reason}")

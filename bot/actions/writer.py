@@ -14,11 +14,10 @@ from msgspec.structs import replace
 from bot.actions import results
 from bot.actions.labels import reason_to_refrain, with_label_outcome
 from bot.actions.log import ActionLog
-from bot.actions.markers import is_own, marked, nonce_in
+from bot.actions.markers import is_own, marked, nonce_in, unmarked
 from bot.actions.model import DAY, LABEL, Action, Key, State
 from bot.actions.modes import may_write
 from bot.actions.wording import claims_in
-from bot.claims.model import Claims
 from bot.github import errors
 from bot.github.client import GitHub, connect
 from bot.github.comments import create_comment, edit_comment, list_comments
@@ -92,7 +91,7 @@ class Writer:
         if not may_write(self._workspace, held):
             return self._close(held, "silent", "The repository's mode no longer allows it.")
         if held.is_label:
-            return self._write_label(held, held.body or "")
+            return self._write_label(held, held.wanted) if held.wanted else self._close(held, "silent", None)
         return self._tell_of_label(held) if held.label_sentence and held.wanted else self._write_comment(held)
 
     def _tell_of_label(self, held: Action) -> Action | None:
@@ -120,10 +119,10 @@ class Writer:
         text = marked(held.wanted or WITHDRAWN, held)
         existing = None if held.comment_id else self._find_own_comment(held)
         if existing and held.first_claims is None:  # the log is younger than the comment
-            claims = self._claims_in(existing.body.rpartition("\n")[0].rstrip(), held)
+            claims = claims_in(unmarked(existing), held, self._workspace.projects)
             self._log.change(held.key, lambda current: replace(current, first_claims=claims))
         if comment_id := held.comment_id or (existing and existing.id):
-            if not existing or existing.body.rpartition("\n")[0] != text.rpartition("\n")[0]:
+            if not existing or unmarked(existing) != (held.wanted or WITHDRAWN):
                 edit_comment(self._github, held.thread.repo, comment_id, text, self._timeout)
             return self._record(held, comment_id)
         if held.wanted is None:
@@ -146,7 +145,7 @@ class Writer:
             return None  # nothing was ever sent, so there is nothing to double
 
     def _post(self, held: Action, text: str) -> Action | None:
-        claims = self._claims_in(held.wanted or "", held)
+        claims = claims_in(held.wanted or "", held, self._workspace.projects)
 
         def announce(current: Action) -> Action | None:
             if (current.wanted, current.due_at) != (held.wanted, held.due_at):
@@ -163,9 +162,6 @@ class Writer:
         except errors.GitHubError:
             self._log.change(held.key, lambda current: results.unannounced(current, held))
             raise
-
-    def _claims_in(self, text: str, action: Action) -> Claims:
-        return claims_in(text, action, self._workspace.projects)
 
     def _record(self, held: Action, comment_id: str | None) -> Action | None:
         return self._log.change(held.key, lambda current: results.written(current, held, comment_id))

@@ -7,7 +7,7 @@ from bot.cli.output import JsonFlag, print_json, user_name
 
 if TYPE_CHECKING:
     from bot.actions.model import Action
-    from bot.actions.review import Reading
+    from bot.actions.review import DraftRef
     from bot.workspace import Workspace
 
 app = typer.Typer()
@@ -57,7 +57,7 @@ def approve(issue: _Issue, version: _Version = None, by: _By = None, as_json: Js
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    action = review.approve(workspace, _reading(workspace, issue, version), by or user_name())
+    action = review.approve(workspace, _meant(workspace, issue, version), by or user_name())
     if workspace.settings.has_credentials:
         retract_outdated(workspace)  # no server may have been running to follow the last sync
         Writer(workspace).write(action)
@@ -84,7 +84,7 @@ def edit(
     with open_text(file) as stream:
         text = stream.read(2 * MAX_COMMENT_CHARS)
     workspace = Workspace()
-    _report(workspace, review.edit(workspace, _reading(workspace, issue, version), by or user_name(), text), as_json)
+    _report(workspace, review.edit(workspace, _meant(workspace, issue, version), by or user_name(), text), as_json)
 
 
 @review.command(epilog="Example: seenit review reject iree-org/iree#123")
@@ -94,7 +94,7 @@ def reject(issue: _Issue, version: _Version = None, by: _By = None, as_json: Jso
     from bot.workspace import Workspace
 
     workspace = Workspace()
-    _report(workspace, review.reject(workspace, _reading(workspace, issue, version), by or user_name()), as_json)
+    _report(workspace, review.reject(workspace, _meant(workspace, issue, version), by or user_name()), as_json)
 
 
 @review.command(epilog="Example: seenit review decisions | head")
@@ -120,11 +120,11 @@ def decisions(as_json: JsonFlag = False) -> None:
         typer.echo("Nothing has been decided yet.", err=True)
 
 
-def _reading(workspace: "Workspace", issue: str, version: str | None) -> "Reading":
-    from bot.actions.review import Reading
+def _meant(workspace: "Workspace", issue: str, version: str | None) -> "DraftRef":
+    from bot.actions.review import DraftRef
     from bot.lookup.names import named
 
-    return Reading(named(workspace, issue), version)
+    return DraftRef(named(workspace, issue), version)
 
 
 def _shown(workspace: "Workspace", action: "Action") -> dict[str, Any]:

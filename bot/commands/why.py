@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from bot.claims.decide import issue_claims, owner_claim
 from bot.commands import fixes
 from bot.commands.model import Command, Request
+from bot.render.figures import percent
 from bot.render.markdown import code, sentence
 from index.threads.refs import parse_ref
 
@@ -30,7 +31,9 @@ def _failures(request: Request) -> Iterator[str]:
 def _similar(request: Request) -> Iterator[str]:
     for issue in request.result.similar[:_MOST_LISTED]:
         request.note(*issue_claims([issue], request.result))
-        parts = [f"{request.cite(issue.ref, issue.url)}: {issue.verdict}, {issue.score:.0%}: {sentence(issue.reason)}."]
+        parts = [
+            f"{request.cite(issue.ref, issue.url)}: {issue.verdict}, {percent(issue.score)}: {sentence(issue.reason)}."
+        ]
         for label, clauses in (("Matches", issue.matches), ("Differs", issue.differs)):
             if clauses:
                 parts.append(f"{label}: {sentence('; '.join(clauses))}.")
@@ -41,7 +44,7 @@ def _fixes(request: Request) -> Iterator[str]:
     for fix in fixes.worth_listing(request):
         ref, url = (parse_ref(fix.via), fix.via) if request.thread.is_pull and fix.via else (fix.ref, fix.url)
         cited = request.cite(ref or fix.ref, url, fix.source_url)
-        yield f"{cited}: {fix.role}, {fix.score:.0%}, {fixes.basis_of(fix)}."
+        yield f"{cited}: {fix.role}, {percent(fix.score)}, {fixes.basis_of(fix)}."
 
 
 COMMAND = Command("why", "the evidence behind the answers", reply)

@@ -11,7 +11,7 @@ from tests.chores import BARE_LOG, COMMAND_AND_VERSION, SOURCE, asked_on
 from tests.standin.server import refusal
 
 ALL = ["reproducer", "command", "version"]
-DRAFT = review.Reading(thread_ref(REPO, 1))
+DRAFT = review.DraftRef(thread_ref(REPO, 1))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from bot.actions import review
 from bot.actions.decisions import past_decisions
-from bot.actions.review import Reading
+from bot.actions.review import DraftRef
 from bot.cli.app import app
 from index.errors import NotFoundError
 from index.threads.refs import thread_ref
@@ -50,16 +50,16 @@ def test_the_command_line_tells_of_each_refusal_and_approves_again(tracker, bot,
 
 def test_a_second_approval_tells_of_the_first_and_takes_no_other_draft(tracker, bot, draft):
     bot.serve(tracker.say(3, "stranger", "/seenit"))
-    review.approve(bot.workspace, Reading(ISSUE, draft.version), "ada", "My words.")
+    review.approve(bot.workspace, DraftRef(ISSUE, draft.version), "ada", "My words.")
     with pytest.raises(NotFoundError, match=r"ada approved it\. It is not posted yet"):
-        review.reject(bot.workspace, Reading(ISSUE, bot.action(3).version), "grace")
+        review.reject(bot.workspace, DraftRef(ISSUE, bot.action(3).version), "grace")
     assert len(review.drafts(bot.workspace)) == 1
 
 
 @pytest.mark.parametrize(("arrives", "result"), [(True, "posted"), (False, "outdated")])
 def test_an_approval_that_is_overtaken_while_github_hangs(tracker, bot, arrives, result):
     tracker.github.fail(None, **POSTING, after=arrives)
-    review.approve(bot.workspace, Reading(ISSUE), "ada", "My words.")
+    review.approve(bot.workspace, DraftRef(ISSUE), "ada", "My words.")
     bot.write()
     bot.hear(tracker.change("edited", 3, title="Use after free", body=OTHER_CRASH))
     assert results(bot) == ["waiting"]
@@ -70,7 +70,7 @@ def test_an_approval_that_is_overtaken_while_github_hangs(tracker, bot, arrives,
 
 def test_a_refusal_to_list_does_not_deny_a_post_that_may_have_arrived(tracker, bot):
     tracker.github.fail(502, **POSTING, after=True)
-    review.approve(bot.workspace, Reading(ISSUE), "ada")
+    review.approve(bot.workspace, DraftRef(ISSUE), "ada")
     bot.write()
     tracker.github.fail(refusal(401, "Bad credentials"), times=12)
     bot.write_until_done()
@@ -79,7 +79,7 @@ def test_a_refusal_to_list_does_not_deny_a_post_that_may_have_arrived(tracker, b
 
 def test_kept_wording_loses_what_it_quoted_from_deleted_text(tracker, bot, draft):
     assert "must divide" in draft.body
-    review.edit(bot.workspace, Reading(ISSUE), "ada", f"Try `--no-tiles`. {draft.body}")
+    review.edit(bot.workspace, DraftRef(ISSUE), "ada", f"Try `--no-tiles`. {draft.body}")
     bot.serve(tracker.change("edited", 3, title="Use after free", body=OTHER_CRASH))
     bot.serve(tracker.change("edited", 1, title="Removed", body="Removed."))
     (kept,) = bot.action(3).wordings
@@ -99,5 +99,5 @@ def test_the_command_line_posts_nothing_that_a_sync_has_outdated_while_no_server
 
 def test_only_decided_actions_are_read_for_the_list(tracker, bot):
     bot.serve(tracker.say(3, "stranger", '/seenit search "verdict": "decided_at":1'))
-    review.edit(bot.workspace, Reading(ISSUE), "ada", "My words.")
+    review.edit(bot.workspace, DraftRef(ISSUE), "ada", "My words.")
     assert [action.slot for action in bot.log.decided()] == ["triage"]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.actions import review
 from bot.actions.grading import graded_comments, poll_reactions
-from bot.actions.review import Reading
+from bot.actions.review import DraftRef
 from bot.actions.wording import claims_in
 from bot.claims.model import Claims, OwnerClaim
 from bot.settings import read_settings
@@ -19,7 +19,7 @@ from tests.standin.routes.comments import grant, react
 from tests.standin.world import now
 from tests.tracker import OTHER_CRASH
 
-DRAFT = Reading(thread_ref(REPO, 3))
+DRAFT = DraftRef(thread_ref(REPO, 3))
 
 
 @pytest.fixture

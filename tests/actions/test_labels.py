@@ -13,7 +13,7 @@ from tests.chores import LABEL, SLOW, labelled_history, labels_on, slow_report
 from tests.standin.server import refusal
 
 ISSUE = thread_ref(REPO, 10)
-DRAFT = review.Reading(ISSUE, slot="label")
+DRAFT = review.DraftRef(ISSUE, slot="label")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from bot.actions import review
-from bot.actions.review import Reading
+from bot.actions.review import DraftRef
 from bot.actions.writer import WITHDRAWN
 from bot.events.catch_up import catch_up
 from bot.github.sync import sync_repo
@@ -76,12 +76,12 @@ def test_other_changes_to_a_cited_issue_rewrite_nothing(tracker, bot):
 def test_with_approval_a_private_citation_goes_at_once_whatever_waits(tracker, bot, waits):
     bot.configure({REPO: "approve"})
     bot.serve(tracker.open(1, repo="acme/runtime"), tracker.open(2, "Use after free", OTHER_CRASH), tracker.open(3))
-    review.approve(bot.workspace, Reading(thread_ref(REPO, 3)), "ada")
+    review.approve(bot.workspace, DraftRef(thread_ref(REPO, 3)), "ada")
     if waits != "nothing":
         bot.write()
         bot.serve(tracker.change("edited", 3, title="Use after free", body=OTHER_CRASH))
     if waits == "rejected":
-        review.reject(bot.workspace, Reading(thread_ref(REPO, 3)), "ada")
+        review.reject(bot.workspace, DraftRef(thread_ref(REPO, 3)), "ada")
     bot.write()
     assert "runtime#1]" in tracker.said(3)[0]
     tracker.github.repo("acme/runtime", private=True)

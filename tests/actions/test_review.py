@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.actions import review
-from bot.actions.review import Reading
+from bot.actions.review import DraftRef
 from bot.actions.writer import WITHDRAWN
 from bot.cli.app import app
 from index.errors import BadInputError, NotFoundError
@@ -26,18 +26,18 @@ def draft(tracker, bot):
 
 def test_a_draft_is_posted_only_once_approved(tracker, bot, draft):
     assert not tracker.github.requests("POST")
-    approved = review.approve(bot.workspace, Reading(ISSUE, draft.version), "ada")
+    approved = review.approve(bot.workspace, DraftRef(ISSUE, draft.version), "ada")
     bot.write()
     assert approved.decided_by == "ada"
     assert [said.startswith(draft.body) for said in tracker.said(3)] == [True]
     with pytest.raises(NotFoundError):
-        review.approve(bot.workspace, Reading(ISSUE), "ada")
+        review.approve(bot.workspace, DraftRef(ISSUE), "ada")
 
 
 def test_a_maintainers_wording_outlives_an_edit_that_changes_no_answer(tracker, bot):
-    review.edit(bot.workspace, Reading(ISSUE), "ada", "See the first report.")
+    review.edit(bot.workspace, DraftRef(ISSUE), "ada", "See the first report.")
     bot.serve(tracker.change("edited", 3, body=f"{crash_log()}\n"))
-    review.approve(bot.workspace, Reading(ISSUE), "ada")
+    review.approve(bot.workspace, DraftRef(ISSUE), "ada")
     bot.write()
     assert tracker.said(3)[0].startswith("See the first report.\n")
 
@@ -45,17 +45,17 @@ def test_a_maintainers_wording_outlives_an_edit_that_changes_no_answer(tracker, 
 @pytest.mark.parametrize("text", ["  ", "x" * 65_001])
 def test_an_edit_that_github_would_refuse_is_refused(bot, text):
     with pytest.raises(BadInputError, match="65,000"):
-        review.edit(bot.workspace, Reading(ISSUE), "ada", text)
+        review.edit(bot.workspace, DraftRef(ISSUE), "ada", text)
 
 
 def test_an_approval_covers_only_the_text_that_was_read(tracker, bot, draft):
     bot.serve(tracker.change("edited", 3, title="Use after free", body=OTHER_CRASH))
     with pytest.raises(BadInputError, match="changed"):
-        review.approve(bot.workspace, Reading(ISSUE, draft.version), "ada")
+        review.approve(bot.workspace, DraftRef(ISSUE, draft.version), "ada")
 
 
 def test_an_update_needs_approval_and_a_withdrawal_does_not(tracker, bot):
-    review.approve(bot.workspace, Reading(ISSUE), "ada")
+    review.approve(bot.workspace, DraftRef(ISSUE), "ada")
     bot.write()
     posted = tracker.said(3)
     bot.serve(tracker.change("edited", 3, title="Use after free", body=OTHER_CRASH))
@@ -65,7 +65,7 @@ def test_an_update_needs_approval_and_a_withdrawal_does_not(tracker, bot):
 
 
 def test_a_rejection_is_final(tracker, bot):
-    review.reject(bot.workspace, Reading(ISSUE), "ada")
+    review.reject(bot.workspace, DraftRef(ISSUE), "ada")
     bot.serve(tracker.change("edited", 3, title="Use after free", body=OTHER_CRASH))
     assert (review.drafts(bot.workspace), tracker.said(3)) == ([], [])
 
@@ -96,7 +96,7 @@ def test_a_strangers_findings_wait_and_a_maintainers_do_not(tracker, bot):
     assert "compiler#1]" in tracker.said(3)[1]
 
     own, reply = review.drafts(bot.workspace)
-    review.approve(bot.workspace, Reading(ISSUE, reply.version), "ada")
+    review.approve(bot.workspace, DraftRef(ISSUE, reply.version), "ada")
     bot.write()
     assert (tracker.said(3)[2].startswith(reply.body), review.drafts(bot.workspace)) == (True, [own])
 
@@ -104,7 +104,7 @@ def test_a_strangers_findings_wait_and_a_maintainers_do_not(tracker, bot):
 def test_a_rejection_holds_against_commands_and_edits_of_them(tracker, bot):
     asked = tracker.say(3, "stranger", "/seenit help")
     bot.serve(asked)
-    review.reject(bot.workspace, Reading(ISSUE), "ada")
+    review.reject(bot.workspace, DraftRef(ISSUE), "ada")
     bot.serve(tracker.say(3, "stranger", "/seenit"), tracker.resay(3, asked, "/seenit similar"))
     assert [said.startswith(WITHDRAWN) for said in tracker.said(3)] == [True]
     assert not review.drafts(bot.workspace)

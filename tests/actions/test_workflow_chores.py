@@ -50,3 +50,12 @@ def test_a_request_shrinks_and_never_returns(workflow, tracker):
     workflow.run(tracker.resay(3, supplied, "https://godbolt.org/z/x1y2z3"))
     workflow.run(tracker.unsay(3, tracker.github.thread(REPO, 3).comments[-1].id))
     assert ["withdrew" in said for said in tracker.said(3)] == [True]
+
+
+def test_a_scheduled_run_notices_what_someone_else_supplied(workflow, tracker):
+    workflow.options.append("--ask")
+    workflow.run(tracker.open(3, "The parser crashes", ""))
+    tracker.say(3, "helper", f"{COMMAND_AND_VERSION}\n{SOURCE}")
+    assert (workflow.schedule(), asked_on(tracker, 3), workflow.schedule()) == (["posted"], ["log"], [])
+    tracker.say(3, "helper", "https://godbolt.org/z/x1y2z3")
+    assert workflow.schedule() == ["withdrawn"]

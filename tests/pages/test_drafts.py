@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from bot.actions import review
 from bot.actions.log import ActionLog
 from bot.actions.model import LABEL, TRIAGE, Action, Key
-from bot.actions.review import Reading
+from bot.actions.review import DraftRef
 from index.threads.refs import thread_ref
 from tests.builders import REPO, crash_log
 from tests.pages.desk import enter_token, expire_sign_ins
@@ -174,7 +174,7 @@ def test_what_is_posted_is_what_was_in_sight(cards, page):
 def test_whoever_comes_second_is_told_who_decided_and_keeps_their_text(cards, page, desk):
     (card,) = cards(1)
     card.type("Too late.")
-    review.approve(desk.workspace, Reading(card.ref), "grace")
+    review.approve(desk.workspace, DraftRef(card.ref), "grace")
     card.until_posted()
     card.press("Reject")
     expect(page.get_by_role("alert")).to_contain_text("had no effect")
@@ -218,7 +218,7 @@ def test_paging_keeps_its_place_and_what_was_typed(cards, page, desk):
     front[0].type("Typed before turning.")
     page.get_by_role("button", name="Later drafts").click()
     for card in front[1:4]:
-        review.reject(desk.workspace, Reading(card.ref), "grace")
+        review.reject(desk.workspace, DraftRef(card.ref), "grace")
     decided.press("Reject")
     expect(page.locator(".comment")).to_have_text([decided.text, following.text])
     page.get_by_role("button", name="Earlier drafts").click()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bot.actions import review
 from bot.actions.log import ActionLog
 from bot.actions.model import Action, Key, Verdict, version_of
-from bot.actions.review import Reading
+from bot.actions.review import DraftRef
 from bot.workspace import Workspace
 from index.errors import BadInputError, NotFoundError
 from index.threads.refs import checked_thread
@@ -69,7 +69,7 @@ def _try(workspace: Workspace, shown: Shown, verb: str, by: str, text: str | Non
         raise BadInputError("The form names no decision. Reload the page.")
     problem = None
     try:
-        _do(workspace, Reading(shown.key.thread, shown.version, shown.key.slot), verb, by, text)
+        _do(workspace, DraftRef(shown.key.thread, shown.version, shown.key.slot), verb, by, text)
         if verb in ("post", "save"):
             return None
     except (BadInputError, NotFoundError) as error:
@@ -81,15 +81,15 @@ def _try(workspace: Workspace, shown: Shown, verb: str, by: str, text: str | Non
     return Problem(shown.key, problem, None if is_kept else text) if problem else None
 
 
-def _do(workspace: Workspace, read: Reading, verb: str, by: str, text: str | None) -> None:
+def _do(workspace: Workspace, meant: DraftRef, verb: str, by: str, text: str | None) -> None:
     if verb in ("approve", "post"):
-        review.approve(workspace, read, by, text)
+        review.approve(workspace, meant, by, text)
     elif verb == "reject":
-        review.reject(workspace, read, by)
+        review.reject(workspace, meant, by)
     elif verb != "save":
-        review.restore(workspace, read, by, verb.removeprefix("restore:"))
+        review.restore(workspace, meant, by, verb.removeprefix("restore:"))
     elif text is not None:
-        review.edit(workspace, read, by, text)
+        review.edit(workspace, meant, by, text)
 
 
 def _is_repeat(workspace: Workspace, decided: Shown, verdict: Verdict, by: str) -> bool:

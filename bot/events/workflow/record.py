@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from bot.actions.markers import is_own, slot_in
+from bot.actions.markers import is_own, slot_in, unmarked
 from bot.actions.model import Action
 from bot.actions.writer import WITHDRAWN
 from bot.claims.model import Claim, Claims, Source
@@ -43,7 +43,7 @@ def posted_on(workspace: Workspace, thread: Thread, repos: Collection[str]) -> l
 
 
 def _showing(workspace: Workspace, action: Action, comment: Comment, repos: Collection[str]) -> Action:
-    text = comment.body.rstrip().rpartition("\n")[0].rstrip()
+    text = unmarked(comment)
     if text == WITHDRAWN:
         return action
     words, _, last_line = text.rpartition("\n")

@@ -20,7 +20,7 @@ from bot.events.payloads import reading_payload, thread_in
 from bot.events.repos import note_visibility
 from bot.events.workflow import cache
 from bot.events.workflow.record import posted_on
-from bot.events.workflow.visit import Visitor, Written
+from bot.events.workflow.visit import MOST_EMBEDDED, Visitor, Written, is_met
 from bot.github.client import connect
 from bot.github.errors import GitHubError, TransientError
 from bot.github.sync import sync_repo
@@ -33,7 +33,6 @@ from index.threads.model import Thread
 T = TypeVar("T")
 
 _EVENT_SYNC_SECONDS = 60
-_EVENT_VECTORS = 500
 _SOURCES_A_RUN = 200  # a GraphQL point each
 _WAITS = (2, 10, 30)
 _COVERED = timedelta(hours=1)
@@ -99,7 +98,7 @@ class _Run:
             raise TooLittleKnownError(synced.limit or "Too much has changed since the last scheduled run.")
         repos = _patiently(partial(cache.listed_repos, workspace, synced.repo))
         visitor = Visitor(workspace, cache.keep_only(workspace, repos))
-        workspace.index.fill_vectors(_EVENT_VECTORS)
+        workspace.index.fill_vectors(MOST_EMBEDDED)
         self.summary.comments += _patiently(partial(visitor.visit, ref, partial(_answer, workspace, event, payload)))
         if payload.get("action") in _TAKING_AWAY:
             standing = self._standing(visitor)
@@ -132,7 +131,12 @@ class _Run:
 
     def _retract(self, visitor: Visitor, actions: list[Action]) -> None:
         stored = ((self._workspace.store.get(action.thread), action) for action in actions)
-        for ref in sorted({thread.ref for thread, action in stored if thread and visitor.must_go(thread, action)}):
+        stale = {
+            thread.ref
+            for thread, action in stored
+            if thread and (visitor.must_go(thread, action) or is_met(thread, action))
+        }
+        for ref in sorted(stale):
             if any(each.state == "due" for each in self.summary.comments):  # GitHub is taking no writes
                 return
             try:

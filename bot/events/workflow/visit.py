@@ -8,10 +8,11 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.actions.decide import withdrawn
+from bot.actions.decide import consider, withdrawn
 from bot.actions.log import ActionLog
 from bot.actions.model import TRIAGE, Action, reply_slot
 from bot.actions.writer import Writer
+from bot.claims.lacks import lacking
 from bot.events.catch_up import read_back_corrections
 from bot.events.retract import is_outdated, retract, sources_now
 from bot.events.workflow.cache import is_partial
@@ -21,11 +22,12 @@ from bot.github.client import connect, web_address
 from bot.github.comments import last_deletion
 from bot.github.errors import GoneError, TransientError
 from bot.github.fetch import fetch_thread
+from bot.triage.report import report_of
 from bot.workspace import Workspace
 from index.threads.model import Thread
 from index.threads.refs import Ref
 
-_MOST_EMBEDDED = 500
+MOST_EMBEDDED = 500
 _WRITE_SECONDS = 180
 _log = logging.getLogger(__name__)
 
@@ -65,6 +67,8 @@ class Visitor:
             self._take_up(thread, action, holds=action.slot in holding)
         if decide:
             decide(thread)
+        elif any(is_met(thread, action) for action in posted):
+            consider(self.workspace, ref)
         while self._fetch_sources(due := self._due_on(ref)):  # or it might quote what has gone since the last sync
             for action in due:
                 retract(self.workspace, action.key, sources_now(self.workspace, action.claims))
@@ -88,7 +92,7 @@ class Visitor:
                 fetch_thread(self.workspace, ref)
             self._fetched.add(ref)
         read_back_corrections(self.workspace)
-        self.workspace.index.fill_vectors(_MOST_EMBEDDED if wanted else 1)
+        self.workspace.index.fill_vectors(MOST_EMBEDDED if wanted else 1)
         return bool(wanted)
 
     def _require_logs(self, refs: set[Ref]) -> None:
@@ -135,6 +139,12 @@ class Visitor:
             list(writer.write_due())
         done = filter(None, (self._log.get(action.key) for action in wanted))
         return [Written(str(each.thread), each.slot, _state_of(each), each.error) for each in done]
+
+
+def is_met(thread: Thread, action: Action) -> bool:
+    """Whether it asks for something that has since been supplied."""
+    asked = action.claims.lacks
+    return bool(asked) and lacking(report_of(thread), asked) != asked
 
 
 def _state_of(action: Action) -> str:
