@@ -9,7 +9,9 @@ demo: $(VENV)/.installed
 	@$(BIN)/seenit demo --home .demo
 
 # Tests that need PostgreSQL, Node or Chromium skip without them, and the summary says so.
+# They start many processes, each of which would compile the source where PYTHONDONTWRITEBYTECODE is set.
 test: $(VENV)/.installed-dev $(if $(shell command -v npm),tests/node_modules)
+	$(BIN)/python -m compileall -q bot index webhooks
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-dev

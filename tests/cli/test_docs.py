@@ -11,7 +11,7 @@ import typer.main
 
 from bot.cli.app import app
 from bot.settings import read_settings
-from tests.builders import crash_log, day, issue
+from tests.builders import crash_log, day, issue, pull
 from tests.servers import Server
 from tests.standin.git import Git
 from tests.tracker import Bot, Tracker
@@ -59,7 +59,7 @@ def desk(seenit, github, tmp_path):
 
 @pytest.mark.parametrize("arguments", shown_commands(), ids=" ".join)
 @pytest.mark.usefixtures("desk")
-def test_a_command_that_the_docs_show_works(seenit, github, tmp_path, arguments):
+def test_a_command_that_the_docs_show_works(seenit, github, workspace, tmp_path, arguments):
     if arguments[0] == "serve":  # it would not return, and might listen beyond loopback
         typer.main.get_command(app).commands["serve"].make_context("serve", list(arguments[1:]))
         server = Server(tmp_path / "home", github.url).start()
@@ -76,6 +76,11 @@ def test_a_command_that_the_docs_show_works(seenit, github, tmp_path, arguments)
         clone.run("remote", "add", "origin", "https://github.com/iree-org/iree")
         for tag in ("v3.1.0", "v3.2.0"):
             clone.run("tag", tag, clone.commit(f"Prepare {tag}", day(1), {"version.txt": tag}))
+    if "--accept" in arguments:  # the ids are those that a sweep has just shown
+        fixed = [issue(number, "Wrong rounding", repo=arguments[1]) for number in (2, 3)]
+        workspace.store.save([*fixed, pull(4, "Round up", "Fixes #2, fixes #3.", repo=arguments[1])])
+        ids = (finding["id"] for finding in seenit(*arguments[:2], "--json").json[0]["findings"])
+        arguments = [next(ids) if re.fullmatch("[0-9a-f]{8}", word) else word for word in arguments]
     if arguments == ("import", "backup.jsonl.gz"):
         seenit("export", "backup.jsonl.gz")
     ran = seenit(*arguments, stdin=crash_log().encode())

@@ -2,6 +2,7 @@ import gzip
 import signal
 import subprocess
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 
 import pytest
@@ -343,7 +344,8 @@ def test_the_command_is_searchable_midway_and_resumes_after_a_signal(github, con
     github.add(*map(issue, range(1, 60)), issue(60, "The quokka pass crashes"))
     github.fail(refusal(429, "Wait", retry_after=50), when=lambda request: request.json["variables"].get("after"))
     command = [*SEENIT, "sync", REPO]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
         try:
             assert any("Ctrl-C is safe" in line for line in process.stderr)
             assert "issues/60" in str(run("search", "quokka", "--json")[1][0])

@@ -22,9 +22,8 @@ def test_each_mode(serve, tracker):
 
     def history_then_reports(repo):
         for event in labelled_history(tracker, repo):
-            server.deliver(event._replace(payload=event.payload | {"action": "labeled"}))
-        server.settle()
-        return [tracker.open(10, SLOW, "", repo=repo), tracker.open(11, repo=repo)] * 2
+            yield event._replace(payload=event.payload | {"action": "labeled"})
+        yield from [tracker.open(10, SLOW, "", repo=repo), tracker.open(11, repo=repo)] * 2
 
     lacks = ["reproducer", "command", "version"]
     assert everywhere(history_then_reports) == [(True, lacks), (False, None), (False, None), (False, None)]

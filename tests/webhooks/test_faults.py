@@ -2,12 +2,14 @@
 
 import json
 import signal
+from contextlib import closing
 from math import inf
 from pathlib import Path
 
 from sqlalchemy import MetaData, create_engine, make_url, select
 
 from benchmarks.faults import run_trial
+from index.store.store import Store
 from tests.builders import REPO
 from tests.servers import eventually
 from tests.standin.routes.comments import grant
@@ -34,6 +36,10 @@ def test_replicas_share_issues_and_a_dead_ones_work(serve, tracker, postgres):
     first.deliver(tracker.say(2, "curious", "/seenit duplicate #1"))
     eventually(lambda: tracker.github.requests(path="/permission"))
     first.kill()
+    with closing(Store(url)) as store:  # as if ten seconds had passed
+        heartbeats = store.facts("replica", float)
+        for name, beat in heartbeats.all().items():
+            heartbeats.put(name, beat - 10)
 
     second = serve("second", database_url=url)
     assert len(second.api("GET", "/api/search", params={"q": "tiling"}).json()) == 2

@@ -87,43 +87,32 @@ def test_deliveries_that_were_left_are_handled_and_housekeeping_clears_up(serve,
     assert server.metric('seenit_errors_total{kind="housekeeping"}') is None
 
 
-def test_a_delivery_that_waits_holds_up_no_other_and_outlives_a_kill(serve, tracker):
-    server = serve()
-    tracker.github.fail(refusal(500, "Down", x_ratelimit_remaining="7"), path="/permission", times=inf)
-    outage = tracker.github.faults[-1]
-    for event in (tracker.open(1), tracker.say(1, "curious", "/seenit stop"), tracker.open(2)):
+def test_a_fault_gets_four_tries_while_an_outage_holds_up_nothing_and_outlives_a_stop_and_a_kill(serve, tracker):
+    """One server, so that the waits between the tries overlap."""
+    server, github = serve(), tracker.github
+    github.fail(422, path="/faulty/permission", times=inf)
+    github.fail(refusal(429, "Slow down", retry_after="600"), path="/limited/permission", times=inf)
+    github.fail(refusal(500, "Down", x_ratelimit_remaining="7"), path="/curious/permission", times=inf)
+    outage, opened = github.faults[-1], tracker.open(1)
+    commands = [tracker.say(1, who, "/seenit stop") for who in ("faulty", "limited", "curious")]
+    for event in (opened, *commands, tracker.open(2)):
         server.deliver(event)
-    eventually(lambda: tracker.said(2) and server.metric('seenit_errors_total{kind="outage"}') >= 3)
-    assert server.metric("seenit_queue_waiting") == 1
+    eventually(lambda: tracker.said(2) and server.metric("seenit_queue_set_aside") == 1)
+    eventually(lambda: len(github.requests(path="/curious/permission")) >= 3)
+    assert server.metric('seenit_errors_total{kind="delivery"}') == 4
+    assert server.metric('seenit_errors_total{kind="outage"}') >= 3
+    assert server.metric("seenit_queue_waiting") == 2
     assert server.metric('seenit_github_remaining{resource="core"}') == 7
 
     server.kill()
     outage.times = 0
-    server.start().settle()
+    server.start()
+    eventually(lambda: tracker.said(1) and server.metric("seenit_queue_waiting") == 1)
     assert len(tracker.said(1)) == 1
 
-
-def test_a_delivery_that_fails_four_times_is_set_aside(serve, tracker):
-    server = serve()
-    tracker.github.fail(422, path="/permission", times=inf)
-    for event in (tracker.open(1), tracker.say(1, "curious", "/seenit stop")):
-        server.deliver(event)
-    server.settle()
-    assert server.metric("seenit_queue_set_aside") == 1
-    assert server.metric('seenit_errors_total{kind="delivery"}') == 4
-
-
-def test_a_stop_does_not_wait_for_a_retry_that_sleeps(serve, tracker):
-    server = serve()
-    tracker.github.fail(refusal(429, "Slow down", retry_after="600"), path="/permission", times=inf)
-    for event in (tracker.open(1), tracker.say(1, "curious", "/seenit stop")):
-        server.deliver(event)
-    inbox = Inbox(Workspace(Settings(home=server.home)))
-    client = DBOSClient(system_database_engine=inbox.engine, application_name="seenit")
-    eventually(lambda: client.list_workflows(name="retry", status="PENDING", load_input=False))
     server.process.terminate()
-    server.process.wait(GRACE_SECONDS - 1)  # which it would otherwise use up
-    assert inbox.backlog().waiting == 1
+    server.process.wait(GRACE_SECONDS - 1)  # which the retry that sleeps would otherwise use up
+    assert Inbox(Workspace(Settings(home=server.home))).backlog().waiting == 1
 
 
 def test_a_repository_that_a_sync_beside_the_server_finds_private_is_no_longer_cited(github, serve, tracker):
