@@ -24,6 +24,10 @@ class DraftRef(NamedTuple):
     version: str | None = None  # a draft that has changed since is refused
     slot: str | None = None
 
+    @property
+    def key(self) -> Key:
+        return Key(self.thread, self.slot or TRIAGE)
+
 
 def drafts(workspace: Workspace) -> list[Action]:
     """Oldest first. One that GitHub refused after its approval is a draft again."""

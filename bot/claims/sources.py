@@ -1,7 +1,7 @@
 """Tie a comment to the text that it quotes or relies on, so that it can be taken back when that text goes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from bot.claims.model import Claims, Source
 from index.store.store import Store
 from index.threads.authors import OWN_MARKER
 from index.threads.model import Thread
-from index.threads.refs import Ref
+from index.threads.refs import Ref, is_name
 
 QUOTED = re.compile(r"`([^`]*)`")  # other people's words stand nowhere else
 _WORD = re.compile(r"\w+")
@@ -38,6 +38,12 @@ def still_holds(thread: Thread, source: Source) -> bool:
         if marks:
             marks.difference_update(_mark(part, word) for word in (words, *set(_WORD.findall(words))))
     return not marks
+
+
+def without_unsaid(text: str, threads: Iterable[Thread]) -> str:
+    """Blanks each quotation that has a word which none of the threads has."""
+    said = {word for thread in threads for _, _, words in _parts(thread) for word in _WORD.findall(words)}
+    return QUOTED.sub(lambda span: span[0] if is_name(span[1]) or said >= {*_WORD.findall(span[1])} else "`…`", text)
 
 
 def _parts(thread: Thread) -> Iterator[tuple[str, str, str]]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from bot.claims.privacy import hidden_from
+from bot.claims.sources import without_unsaid
 from bot.sweep.changes import setup_of
 from bot.sweep.model import Cited, Finding, State, Sweep, id_of
 from bot.sweep.quotations import is_still_said
@@ -92,18 +93,19 @@ def _as_it_stands(workspace: Workspace, kept: Sweep) -> Sweep:
         if not changed.isdisjoint(map(shortened, finding.threads)):
             if not all(is_still_said(workspace.store, said) for said in finding.quotations):
                 continue
-            finding = _with_present_titles(workspace.store, finding)
+            finding = _in_present_words(workspace.store, finding)
         findings.append(replace(finding, id=id_of(finding), decision=next(iter(decisions(finding)), None)))
     return replace(kept, findings=tuple(findings))
 
 
-def _with_present_titles(store: Store, finding: Finding) -> Finding:
-    heads = store.heads(finding.threads)
+def _in_present_words(store: Store, finding: Finding) -> Finding:
+    threads = {shortened(thread.ref): thread for thread in store.get_many(finding.threads)}
 
     def present(cited: Cited) -> Cited:
-        return replace(cited, title=heads[cited.ref].title) if cited.ref in heads else cited
+        return replace(cited, title=thread.title) if (thread := threads.get(shortened(cited.ref))) else cited
 
-    return replace(finding, issues=tuple(map(present, finding.issues)), fix=finding.fix and present(finding.fix))
+    issues, fix = tuple(map(present, finding.issues)), finding.fix and present(finding.fix)
+    return replace(finding, issues=issues, fix=fix, evidence=without_unsaid(finding.evidence, threads.values()))
 
 
 def _decisions_covering(workspace: Workspace, repo: str) -> Callable[[Finding], list[SweepDecision]]:

@@ -78,6 +78,15 @@ def test_a_kept_sweep_repeats_no_title_or_comment_that_has_changed_since(workspa
     assert "opensesame" not in change(5, comments=())
 
 
+def test_a_kept_sweep_quotes_a_log_only_while_a_report_has_it(workspace):
+    first = swept(workspace, BEFORE[1:3])
+    assert "worklist" in first.findings[0].evidence
+    workspace.store.change(thread_ref(REPO, 2), lambda thread: replace(thread, labels=("bug",)))
+    assert last_sweep(workspace, REPO).findings == first.findings
+    workspace.store.save(issue(number, "Folding never ends", "Removed.", updated_at=day(9)) for number in (2, 3))
+    assert "worklist" not in str(last_sweep(workspace, REPO))
+
+
 def test_a_kept_sweep_names_no_owner_that_has_gone_private(workspace):
     log = "circt-opt: /src/circt/lib/Dialect/HW/HWOps.cpp:12: void circt::hw::renamePorts(): Assertion `ok' failed."
     assert swept(workspace, [issue(1, "It aborts", log, repo=LLVM)], LLVM).section("elsewhere")

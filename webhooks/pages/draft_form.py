@@ -25,11 +25,6 @@ _VERDICTS: dict[str, Verdict] = {
 _NOT_PREVIEWED = "Your text differed from the preview, so it was saved and not approved. Read it, and approve again."
 
 
-class Shown(NamedTuple):
-    key: Key
-    version: str
-
-
 class Problem(NamedTuple):
     key: Key
     sentence: str
@@ -56,43 +51,43 @@ def carry_out(workspace: Workspace, form: Mapping[str, str], by: str) -> tuple[K
     return pressed.key if pressed else None, list(filter(None, problems))
 
 
-def _shown(name: str) -> Shown:
+def _shown(name: str) -> DraftRef:
     if len(parts := name.split(" ")) != 3:
         raise BadInputError("The form names no draft. Reload the page.")
-    return Shown(Key(checked_thread(parts[0]), parts[1]), parts[2])
+    return DraftRef(checked_thread(parts[0]), slot=parts[1], version=parts[2])
 
 
-def _try(workspace: Workspace, shown: Shown, verb: str, by: str, text: str | None) -> Problem | None:
+def _try(workspace: Workspace, shown: DraftRef, verb: str, by: str, text: str | None) -> Problem | None:
     if verb == "approve" and text is not None:
         return _try(workspace, shown, "save", by, text) or Problem(shown.key, _NOT_PREVIEWED)
     if (verdict := _VERDICTS.get(verb.partition(":")[0])) is None:
         raise BadInputError("The form names no decision. Reload the page.")
     problem = None
     try:
-        _do(workspace, DraftRef(shown.key.thread, shown.version, shown.key.slot), verb, by, text)
+        _do(workspace, shown, verb, by, text)
         if verb in ("post", "save"):
             return None
     except (BadInputError, NotFoundError) as error:
         version = shown.version if text is None or verb == "reject" else version_of(shown.key.slot, text)
-        if _is_repeat(workspace, Shown(shown.key, version), verdict, by):
+        if _is_repeat(workspace, shown._replace(version=version), verdict, by):
             return None
         problem = f"Your {'edit' if verdict == 'edited' else 'decision'} had no effect. {error}"
     is_kept = not text or review.keep(workspace, shown.key, text)
     return Problem(shown.key, problem, None if is_kept else text) if problem else None
 
 
-def _do(workspace: Workspace, meant: DraftRef, verb: str, by: str, text: str | None) -> None:
+def _do(workspace: Workspace, shown: DraftRef, verb: str, by: str, text: str | None) -> None:
     if verb in ("approve", "post"):
-        review.approve(workspace, meant, by, text)
+        review.approve(workspace, shown, by, text)
     elif verb == "reject":
-        review.reject(workspace, meant, by)
+        review.reject(workspace, shown, by)
     elif verb != "save":
-        review.restore(workspace, meant, by, verb.removeprefix("restore:"))
+        review.restore(workspace, shown, by, verb.removeprefix("restore:"))
     elif text is not None:
-        review.edit(workspace, meant, by, text)
+        review.edit(workspace, shown, by, text)
 
 
-def _is_repeat(workspace: Workspace, decided: Shown, verdict: Verdict, by: str) -> bool:
+def _is_repeat(workspace: Workspace, decided: DraftRef, verdict: Verdict, by: str) -> bool:
     """A double click sends the form twice."""
     action = ActionLog(workspace.store).get(decided.key)
     latest = action.decisions[-1:] if action else ()

@@ -1,6 +1,5 @@
 """The worker from start to stop. Replicas share only the database."""
 
-import logging
 import os
 import signal
 import socket
@@ -11,31 +10,16 @@ from multiprocessing.connection import Connection
 
 from dbos import DBOS
 
-from bot.actions.log import ActionLog
-from bot.actions.writer import Writer
 from bot.events.catch_up import start_listening
 from bot.events.inbox import DELIVERIES, WORKFLOW_VERSION
-from bot.events.retract import retract_outdated
 from bot.github.client import connect
 from webhooks.logs import log_as_json
 from webhooks.worker.deliveries import RETRIES
 from webhooks.worker.schedule import apply_schedules, stop_sync
-from webhooks.worker.state import (
-    IN_HAND,
-    METRICS,
-    REMAINING,
-    STOPPING,
-    WRITES,
-    in_hand,
-    inbox,
-    reporting_failure,
-    workspace,
-)
+from webhooks.worker.state import IN_HAND, METRICS, REMAINING, STOPPING, inbox, reporting_failure, workspace
+from webhooks.worker.watch import TICK_SECONDS, heartbeats_of_replicas, watch
 
 GRACE_SECONDS = 20
-_TICK_SECONDS, _BEAT_SECONDS, _DEAD_AFTER = 0.5, 2, 10
-_followed: dict[str, tuple[str, int]] = {}  # the store's clock when the log, and the indexes, last followed it
-_log = logging.getLogger(__name__)
 
 
 def run(server: Connection) -> None:
@@ -46,20 +30,20 @@ def run(server: Connection) -> None:
     _launch()
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())
     server.send("ready")
-    threading.Thread(target=_tick, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
     STOPPING.wait()
     stop_sync()
     name = DBOS.executor_id
     _finish_work_in_hand()
     with reporting_failure("background", "Signing off"):
-        workspace().store.facts("replica", float).remove(name)
+        heartbeats_of_replicas().remove(name)
     os._exit(0)  # Python would wait for the retries that sleep. DBOS recovers them.
 
 
 def _launch() -> None:
     # A restarted worker keeps its name, and so takes up its own work at once.
     name = f"{socket.gethostname()}-{zlib.crc32(bytes(workspace().settings.home.resolve())):08x}"
-    workspace().store.facts("replica", float).put(name, time.time())
+    heartbeats_of_replicas().put(name, time.time())
     start_listening(workspace())
     DBOS(
         config={
@@ -85,9 +69,9 @@ def _finish_work_in_hand() -> None:
     """DBOS takes no more work from now on, but would also wait for the retries that only sleep."""
     closing = threading.Thread(target=lambda: DBOS.destroy(workflow_completion_timeout_sec=GRACE_SECONDS))
     closing.start()
-    closing.join(_TICK_SECONDS)
+    closing.join(TICK_SECONDS)
     while IN_HAND and closing.is_alive():
-        closing.join(_TICK_SECONDS)
+        closing.join(TICK_SECONDS)
 
 
 def _answer_until_closed(server: Connection) -> None:
@@ -101,52 +85,3 @@ def _answer_until_closed(server: Connection) -> None:
     finally:
         stop_sync()
         os._exit(1)
-
-
-def _tick() -> None:
-    """Start what other processes have made necessary. They leave no signal but their writes to the store."""
-    store = workspace().store
-    while not STOPPING.wait(_TICK_SECONDS):
-        with reporting_failure("background", "Looking for work"):
-            runs = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-            _recover_dead_replicas({run.executor_id for run in runs if run.executor_id})
-            running, clock = {run.name for run in runs if run.executor_id == DBOS.executor_id}, store.clock()
-            if "write" not in running and (_followed.get("log") != clock or ActionLog(store).due(time.time())):
-                DBOS.start_workflow(write_comments)
-            if "index" not in running and _followed.get("indexes") != clock:
-                DBOS.start_workflow(refresh_indexes)
-
-
-def _recover_dead_replicas(busy: set[str]) -> None:
-    """DBOS recovers a dead replica's work once told that it is dead. Being wrong only repeats harmless work."""
-    heartbeats, own = workspace().store.facts("replica", float), DBOS.executor_id
-    beats, now = heartbeats.all(), time.time()
-    if beats.get(own, 0) < now - _BEAT_SECONDS:
-        heartbeats.put(own, now)
-    for name in (busy | beats.keys()) - {own}:
-        if beats.get(name, 0) < now - _DEAD_AFTER:
-            _log.warning("Taking over the work of %s", name)
-            DBOS.recover_workflows([name])
-            heartbeats.remove(name)
-
-
-@DBOS.workflow(name="write")
-def write_comments() -> None:
-    """The writer keeps its own waits in the action log, since they must hold without a server too."""
-    with in_hand(), reporting_failure("background", "Writing comments"):
-        if (clock := workspace().store.clock()) != _followed.get("log"):
-            retract_outdated(workspace())
-            _followed["log"] = clock
-        for action in Writer(workspace()).write_due():
-            _log.info("Comment %s on %s is %s. %s", action.slot, action.thread, action.state, action.error or "")
-            WRITES.labels("retry" if action.state == "due" else action.state).inc()
-            if STOPPING.is_set():
-                return
-
-
-@DBOS.workflow(name="index")
-def refresh_indexes() -> None:
-    """Spares the next request the catching up with other processes' writes."""
-    with reporting_failure("background", "Refreshing the indexes"):
-        _followed["indexes"] = workspace().store.clock()
-        workspace().index.snapshot()
