@@ -17,7 +17,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from benchmarks.owners import records
+from benchmarks.tracker_sets import records
 from bot.settings import Settings
 from bot.triage.report import as_filed
 from bot.triage.triage import triage

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.fit_changes import fitted, folds, rank_of, ship
-from benchmarks.tracker_sets import command_line
+from benchmarks.tracker_sets import command_line, records
 from bot.replay.examples import About
 from bot.triage.case import Case
 from bot.triage.diffs import compare_diffs, with_alike_tests
@@ -18,7 +18,6 @@ from index.ranking.example import Example
 from index.ranking.fit import recipe_of
 from index.ranking.fixes import fix_signals
 from index.threads.github_json import ref_of
-from index.threads.json_stream import read_records
 
 LIKELY_AT = 0.5  # for a report without a date, which someone has asked about
 
@@ -56,8 +55,7 @@ def score(pairs):
 def main():
     sets, options = command_line(__doc__, "--write")
     workspace = sets.home("llvm-fixes")
-    records = (record for _, record in read_records(sets.data / "llvm-fixes/reports.jsonl"))
-    pairs = [list(asked_twice(workspace, record)) for record in records]
+    pairs = [list(asked_twice(workspace, record)) for record in records(sets.data / "llvm-fixes/reports.jsonl")]
     print(json.dumps(score(pairs)))
     if options.write:
         ship("fixes", fit(pairs))

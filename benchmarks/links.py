@@ -14,13 +14,13 @@ from typing import Any
 
 from index.links.graph import LinkGraph
 from index.links.model import KnownLink, Link
-from index.links.pulls import names_of, shortened
+from index.links.pulls import names_of
 from index.links.read import read_links
 from index.projects.catalog import load_projects
 from index.threads.authors import human_comments
 from index.threads.dumps import read_dump
 from index.threads.model import Thread
-from index.threads.refs import Ref, parse_ref
+from index.threads.refs import Ref, parse_ref, shortened
 
 
 class Tracker:

@@ -1,9 +1,8 @@
 """Scores the log reader and the owner decision.
 
-python benchmarks/owners.py ../shared/data [MORE_OWNERS.jsonl ...]
+python -m benchmarks.owners ../shared/data [MORE_OWNERS.jsonl ...]
 """
 
-import gzip
 import json
 import re
 import statistics
@@ -13,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from benchmarks.tracker_sets import records
 from bot.owner.decide import decide_owner
 from bot.owner.model import Owner
 from index.logs.read import read_text
@@ -22,11 +22,6 @@ from index.projects.catalog import load_projects
 VISIBLE_CRASH = re.compile(
     r"Assertion [`'].*failed|Assertion failed: |UNREACHABLE executed|^\s*#\d+ 0x[0-9a-f]{6}", re.M
 )
-
-
-def records(path: Path) -> list[dict[str, Any]]:
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return [json.loads(line) for line in data.splitlines() if line.strip()]
 
 
 def owner_of(report: dict[str, Any], repo: str) -> Owner:

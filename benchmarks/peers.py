@@ -7,9 +7,8 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from benchmarks.recipe import load_model, raw_text
-from benchmarks.tracker_sets import SECOND_LOGS
+from benchmarks.tracker_sets import SECOND_LOGS, records
 from index.ranking.scoring import Judged, scores_of
-from index.threads.json_stream import read_records
 
 
 def tf_idf(queries, documents):
@@ -38,17 +37,17 @@ WORD_PEERS = {"TF-IDF": tf_idf, "BM25": bm25}
 
 def peer_scores(data, recipe):
     yield from (_replayed(data / name, recipe) for name in ("rust", "llvm"))
-    issues = [thread for thread in _read(data / "llvm/threads.jsonl.gz") if "/issues/" in thread["url"]]
-    yield from (_scores(recipe, _read(data / "llvm" / file), issues, lambda *_: True) for file in SECOND_LOGS)
-    pulls, week = _read(data / "rust-fixes/threads.jsonl.gz"), timedelta(days=7)
+    issues = [thread for thread in records(data / "llvm/threads.jsonl.gz") if "/issues/" in thread["url"]]
+    yield from (_scores(recipe, records(data / "llvm" / file), issues, lambda *_: True) for file in SECOND_LOGS)
+    pulls, week = records(data / "rust-fixes/threads.jsonl.gz"), timedelta(days=7)
     yield _scores(
-        recipe, _read(data / "rust-fixes/reports.jsonl"), pulls, lambda report, at: at >= _filed(report) - week
+        recipe, records(data / "rust-fixes/reports.jsonl"), pulls, lambda report, at: at >= _filed(report) - week
     )
 
 
 def _replayed(folder, recipe):
     truth = json.loads((folder / "truth.json").read_text())
-    issues = {thread["url"]: thread for thread in _read(folder / "threads.jsonl.gz") if "/issues/" in thread["url"]}
+    issues = {thread["url"]: thread for thread in records(folder / "threads.jsonl.gz") if "/issues/" in thread["url"]}
     groups = {url: group for group in truth["groups"] for url in group}
     reports = [issues[url] | {"expect": groups[url]} for url in truth["queries"]]
     reports += [issues[url] | {"expect": []} for url in truth["distinct"]]
@@ -65,10 +64,6 @@ def _scores(recipe, reports, threads, may_offer):
         rank = next((rank for rank, at in enumerate(best, 1) if threads[at]["url"] in report["expect"]), None)
         answers.append(Judged(bool(report["expect"]), rank, float(likeness[best[0]]), likely=False))
     return scores_of(answers)
-
-
-def _read(path):
-    return [record for _, record in read_records(path)]
 
 
 def _filed(record):

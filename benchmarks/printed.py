@@ -20,7 +20,6 @@ from bot.settings import Settings
 from bot.workspace import Workspace
 from index.history.git import Repository
 from index.logs.read import read_text
-from index.store.printed import holders_of
 from index.threads.dumps import read_dump
 
 
@@ -33,7 +32,7 @@ def expected_errors(git):
 def main(home, dump, *clones):
     workspace = Workspace(Settings(home=home))
     repos, times = workspace.store.history.repo_names(), []
-    look_up = partial(holders_of, workspace.store.engine, at=time.time())
+    look_up = partial(workspace.store.history.holders_of, at=time.time())
 
     def sources_of(failure):
         start = time.process_time()

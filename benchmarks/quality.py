@@ -17,14 +17,13 @@ from msgspec.structs import replace
 from benchmarks.corpus import crowded_llvm
 from benchmarks.fit_weights import fit_weights
 from benchmarks.peers import WORD_PEERS, peer_scores, usual
-from benchmarks.tracker_sets import RUST_SPLIT, SECOND_LOGS, command_line
+from benchmarks.tracker_sets import RUST_SPLIT, SECOND_LOGS, command_line, records
 from bot.drafting import preview
 from bot.render.json import to_json
 from bot.replay.timeline import open_timeline
 from bot.triage.report import as_filed, read_report
 from index.ranking.scoring import judge, scores_of
 from index.threads.github_json import ref_of
-from index.threads.json_stream import read_records
 
 FOLDS = 5
 
@@ -57,7 +56,7 @@ def replayed(workspace, held_out):
 
 
 def asked(workspace, held_out, path):
-    for _, record in read_records(path):
+    for record in records(path):
         workspace.weights = held_out.for_llvm(workspace.store.get(min(map(ref_of, record["expect"]))).created_at)
         yield preview(workspace, read_report(record))
 

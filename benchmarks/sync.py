@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from bot.github.sync import sync_repo
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.batches import batches
 from index.store.store import Store
 from index.threads.dumps import read_dump
 from tests.standin.dumps import as_dumped, disturb
@@ -29,8 +30,8 @@ def measure(dump: Path, count: int, home: Path) -> str:
     workspace = Workspace(Settings(home=home, github_url=github.url, github_token=TOKEN))
     imported = Store(f"sqlite:///{home}/imported.db")
     began = time.thread_time()
-    for start in range(0, len(threads), 200):
-        imported.save(threads[start : start + 200])
+    for batch in batches(threads):
+        imported.save(batch)
     cells = [f"{len(threads):,}", f"{time.thread_time() - began:.1f} s"]
     for _ in ("first", "next"):
         waits: list[float] = []

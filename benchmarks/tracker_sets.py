@@ -32,6 +32,10 @@ def quiet(_):
     pass
 
 
+def records(path):
+    return [record for _, record in read_records(path)]
+
+
 class Sets:
     """Remove `cache/*.pickle` after changing a signal or a label. The homes keep their vectors."""
 
@@ -46,7 +50,7 @@ class Sets:
         return workspace
 
     def judged(self):
-        return [record for path in self._judged_files for _, record in read_records(path)]
+        return [record for path in self._judged_files for record in records(path)]
 
     def truth(self, name):
         return json.loads((self.data / name / "truth.json").read_text())
@@ -92,7 +96,7 @@ class Sets:
 
         def collect():
             workspace = self.home(name)
-            return [_asked(workspace, record) for _, record in read_records(self.data / name / file)]
+            return [_asked(workspace, record) for record in records(self.data / name / file)]
 
         return self._cached(f"{name}-{file}", collect)
 

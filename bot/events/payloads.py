@@ -12,7 +12,7 @@ from bot.github.fetch import attach_logs, fetch_thread
 from bot.workspace import Workspace
 from index.errors import BadInputError
 from index.logs.read import read_text
-from index.store.store import Merge
+from index.store.thread_rows import Merge
 from index.threads.github_json import Json, read_thread
 from index.threads.merge import merge_threads
 from index.threads.model import Thread

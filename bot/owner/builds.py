@@ -2,7 +2,7 @@
 
 from bot.owner.facts import OwnerFacts, Ruling, describe, stock_reproducer
 from bot.text import quoted
-from index.logs.frames import CRASH_HANDLER
+from index.logs.frames import CONTAINER, CRASH_HANDLER
 from index.logs.model import Failure
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
@@ -83,7 +83,7 @@ def _runs_code_of(project: Project, failure: Failure) -> bool:
     """Otherwise it may be a program that the project miscompiled."""
     if failure.origin and failure.origin.project == project.repo:
         return True
-    incidental, shared = (CRASH_HANDLER, "container or cast"), globs("ownership", "shared_namespaces")
+    incidental, shared = (CRASH_HANDLER, CONTAINER), globs("ownership", "shared_namespaces")
     return any(
         frame.skipped not in incidental and (frame.project == project.repo or frame.function in shared)
         for frame in failure.frames

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from bot.owner.sources import NO_SOURCES, Sources
 from bot.text import quoted
+from index.logs.frames import NEAREST_EXPORT, NO_NAME
 from index.logs.model import Failure, Frame, Reading
 from index.logs.names import base_name
 from index.logs.rulebook import globs
@@ -62,7 +63,7 @@ class OwnerFacts:
         frames = self.failure.frames
         if not frames:
             return "the stack trace"
-        if all(frame.skipped not in ("no name", "only the nearest exported name") for frame in frames):
+        if all(frame.skipped not in (NO_NAME, NEAREST_EXPORT) for frame in frames):
             return ""
         if self.failure.lacks_symbolizer:
             return "the trace of a run with `llvm-symbolizer` on the PATH"
@@ -114,7 +115,7 @@ class OwnerFacts:
     def _telling_frames(self) -> list[Frame]:
         frames = [frame for frame in self.failure.frames if frame.skipped is None]
         origin = self.failure.origin
-        if origin is None or origin.skipped not in (None, "no name"):
+        if origin is None or origin.skipped not in (None, NO_NAME):
             return frames
         if origin.skipped and (origin.project is None or (frames and self.is_called_directly(origin))):
             return frames  # a bare path says less than the trace

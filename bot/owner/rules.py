@@ -5,6 +5,7 @@ from bot.owner.errors import build_error, failed_run, invalid_input, rejected_op
 from bot.owner.facts import OwnerFacts, Ruling, describe, stock_reproducer
 from bot.owner.printers import printed_by
 from bot.text import quoted
+from index.logs.frames import CONTAINER, NO_NAME
 from index.logs.rulebook import globs
 from index.projects.globs import Globs
 
@@ -108,9 +109,9 @@ def _upstream_code(facts: OwnerFacts) -> Ruling | None:
         return Ruling(user, f"{where} only rejects the operands that it was given")
     if home and home.kind == "vendor":
         return Ruling(home.repo)
-    if facts.deciding is None and frame.skipped != "no name":
+    if facts.deciding is None and frame.skipped != NO_NAME:
         # All code uses containers and casts, so their checks are no sign of the upstream that wrote them.
-        owner = user if frame.skipped == "container or cast" and not (home and home.compiles_with) else None
+        owner = user if frame.skipped == CONTAINER and not (home and home.compiles_with) else None
         evidence = f"it fails in a shared helper, {where}, and the log does not show the caller"
         return Ruling(owner, evidence, facts.better_trace)
     wanted = ", or ".join(filter(None, [facts.better_trace * (len(facts.telling) <= 1), stock_reproducer(upstream)]))

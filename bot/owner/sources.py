@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from index.history.printed import LEAST_WORDS, MOST_WORDS, message_key, op_key, pass_key, words_of
 from index.logs.model import BUILD_KINDS, RUNTIME_KINDS, UNEXPLAINED_KINDS, Failure
-from index.store.printed import Holder
+from index.store.history import Holder
 
 _MOST_MESSAGE_WORDS = 24
 _LEAST_COVERED, _LEAST_SHARE = 4, 0.6  # of a message's words

@@ -23,7 +23,7 @@ from index.store.database import DATABASE_OUTAGES
 from index.threads.refs import Ref, thread_ref
 
 if TYPE_CHECKING:
-    from bot.pins.remote import History
+    from bot.pins.remote import RemoteHistory
 
 T = TypeVar("T")
 
@@ -43,14 +43,14 @@ class PinCheck:
         self._name = f"{project.repo} {pin.upstream}"
 
     @cached_property
-    def _history(self) -> "History | None":
+    def _history(self) -> "RemoteHistory | None":
         if not self._workspace.settings.has_credentials:
             return None
         from bot.github.client import connect
-        from bot.pins.remote import History
+        from bot.pins.remote import RemoteHistory
 
         try:
-            return History(connect(self._workspace.settings), _SECONDS)
+            return RemoteHistory(connect(self._workspace.settings), _SECONDS)
         except SeenitError as error:
             _log.warning("Pins are not checked. %s", error)
             return None
@@ -103,7 +103,7 @@ class PinCheck:
             "standing", f"{fix.sha} {pinned}", Presence, lambda history: self._trace(history, fix, pinned)
         )
 
-    def _trace(self, history: "History", fix: Commit, pinned: str) -> Presence:
+    def _trace(self, history: "RemoteHistory", fix: Commit, pinned: str) -> Presence:
         """Ancestry cannot see cherry-picks and reverts, but both change the files that the fix changed."""
         if fix.main_path is None:
             return Presence(None)
@@ -128,7 +128,7 @@ class PinCheck:
                 builds.setdefault(pinned[:7], (sha, pinned))
         return next(iter(builds.values())) if len(builds) == 1 else None
 
-    def _bump(self, history: "History", fix: Commit) -> str | None:
+    def _bump(self, history: "RemoteHistory", fix: Commit) -> str | None:
         """Bisect the changes to the pin since the fix, which needs no convention for their titles."""
         repo, path = self._project.repo, self._pin.submodule or self._pin.file or ""
         changes = history.touching(repo, None, path, fix.at)
@@ -154,7 +154,7 @@ class PinCheck:
         stored = self._workspace.store.heads([commit]).get(commit)
         return stored.url if stored else thread_ref(repo, number).url(pull=True) if number else commit.url()
 
-    def _recall(self, kind: str, key: str, of_type: type[T], ask: Callable[["History"], T | None]) -> T | None:
+    def _recall(self, kind: str, key: str, of_type: type[T], ask: Callable[["RemoteHistory"], T | None]) -> T | None:
         """For answers that never change."""
         facts = self._workspace.store.facts(f"pin-{kind}", of_type)
         answer = facts.get(key)
@@ -162,7 +162,7 @@ class PinCheck:
             facts.put(key, answer)
         return answer
 
-    def _ask(self, ask: Callable[["History"], T]) -> T | None:
+    def _ask(self, ask: Callable[["RemoteHistory"], T]) -> T | None:
         url = self._workspace.settings.github_url
         if time.monotonic() < _resting_until.get(url, 0) or self._history is None:
             return None

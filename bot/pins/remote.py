@@ -18,7 +18,7 @@ _PAGE = 100
 _LONGEST_CALL = 3  # seconds
 
 
-class History:
+class RemoteHistory:
     def __init__(self, github: GitHub, seconds: float) -> None:
         self._github = github
         self._deadline = time.monotonic() + seconds

@@ -27,6 +27,7 @@ from index.ranking.example import Example
 from index.ranking.fixes import fix_signals
 from index.ranking.model import duplicate_ranker_name, fix_ranker_name
 from index.search.candidates import Mask, Pool
+from index.store.listings import issues_with_profiles
 from index.threads.authors import human_comments
 from index.threads.model import Thread
 from index.threads.refs import Ref
@@ -118,7 +119,7 @@ def _ask_for_fix(ref: Ref, fixes: set[Ref], workspace: Workspace) -> list[Exampl
 
 
 def _questions(workspace: Workspace, outcomes: Outcomes) -> Iterator[Question]:
-    for issue, profile in workspace.store.issues_with_profiles():
+    for issue, profile in issues_with_profiles(workspace.store):
         originals = outcomes.originals.get(issue.ref, set())
         has_crash = any(signature.is_crash for signature in profile.signatures)
         if originals or issue.ref in outcomes.distinct:

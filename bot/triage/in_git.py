@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from bot.owner.sources import NO_SOURCES, Sources, find_sources
 from bot.triage.case import Case
 from index.logs.model import Clue, Reading
-from index.store.printed import holders_of
 
 _MOST_COMMITS = 4
 
@@ -18,7 +17,7 @@ def sources_of(case: Case) -> Sources:
     if not (case.reading.failures and case.histories):
         return NO_SOURCES
     filed_at = case.report.created_at.timestamp() if case.report.created_at else time.time()
-    look_up = partial(holders_of, case.workspace.store.engine, at=filed_at)
+    look_up = partial(case.workspace.store.history.holders_of, at=filed_at)
     return find_sources(case.reading.failures[0], case.report.repo, case.histories, look_up)
 
 

@@ -12,13 +12,13 @@ from bot.triage.case import Case
 from bot.triage.model import Fix, rounded
 from index.history.model import Change, Rewrite
 from index.logs.messages import missing_name
+from index.search.candidates import DAY
 from index.store.history import NameEvent
 from index.threads.refs import Ref
 
-_DAY = 86_400
-_GRACE = 180 * _DAY  # a project that still has a name so long after others lost it, and bumps, shows that it lives
-_FIRST_USES = 30 * _DAY  # a name that anyone had longer before a bump did not come with it
-_STILL_NEW = 730 * _DAY
+_GRACE = 180 * DAY  # a project that still has a name so long after others lost it, and bumps, shows that it lives
+_FIRST_USES = 30 * DAY  # a name that anyone had longer before a bump did not come with it
+_STILL_NEW = 730 * DAY
 _MOST_NAMES = 5
 
 

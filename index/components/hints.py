@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from index.components.rules import Kind
+from index.logs.frames import NO_NAME
 from index.logs.model import Failure, Frame, Reading
 
 _MOST_FRAMES = 8
 _MOST_TITLE_CHARS, _MOST_TEXT_CHARS = 300, 1_500
-_TELLING = (None, "no name")  # a path alone still names the component
+_TELLING = (None, NO_NAME)  # a path alone still names the component
 _TAG = re.compile(r"\[([^\[\]]{1,40})\]|^([\w+./-]{2,30}):(?!:)")
 _PASSES = re.compile(r"(?<![\w-])--?(?:passes|p|run-pass|pass-pipeline)[= ]+(\S{1,200})")
 _ARGUMENTS = re.compile(r"\b(?:opt|llc)(?:\.exe)? +([^\n]{1,200})")

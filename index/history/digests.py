@@ -8,7 +8,7 @@ from index.history.diffs import FileDiff, parse_diffs
 from index.history.messages import cue
 from index.history.rules import skipped_by
 from index.profile.terms import hashed, packed, runs, token_terms
-from index.threads.diff_digest import DiffDigest, Terms
+from index.threads.diff_digest import DiffDigest, TextDigest
 
 _NAME = re.compile(r"[A-Za-z_]\w{2,80}", re.ASCII)
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
@@ -20,14 +20,14 @@ _MOST_TEST_CHARS = 6000
 _RUN = 6
 
 
-def names_of(text: str) -> list[str]:
+def identifiers_in(text: str) -> list[str]:
     return list(dict.fromkeys(_NAME.findall(text, 0, _MOST_CHARS)))
 
 
-def terms_of(text: str) -> Terms:
-    names = names_of(text)
+def digest_of_text(text: str) -> TextDigest:
+    names = identifiers_in(text)
     words = dict.fromkeys(_PART.findall(" ".join(names)))
-    return Terms(packed(map(hashed, names), _MOST_TERMS), packed(map(_stem, words), _MOST_TERMS))
+    return TextDigest(packed(map(hashed, names), _MOST_TERMS), packed(map(_stem, words), _MOST_TERMS))
 
 
 def runs_of(code: str) -> bytes:
@@ -57,7 +57,7 @@ class Digester:
                 self._texts[at] += f" {text[:_MOST_FILE_CHARS]}"
 
     def digest(self) -> DiffDigest:
-        added, removed, functions = map(terms_of, self._texts)
+        added, removed, functions = map(digest_of_text, self._texts)
         return DiffDigest(added, removed, functions, self._lines, runs_of(self._tests))
 
 

@@ -23,7 +23,7 @@ _LEAST_LIKENESS = 0.4
 _STEM = 5  # letters
 
 
-class Vocabulary:
+class NameCounts:
     """How often each name stands in the code. Its size follows the code's, not the history's."""
 
     def __init__(self, packed: bytes | None = None) -> None:

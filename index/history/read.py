@@ -11,7 +11,7 @@ from index.history.diffs import FileDiff, Step, changed_entries, diffs_by_commit
 from index.history.digests import Digester
 from index.history.git import Repository
 from index.history.model import Change
-from index.history.names import Vocabulary, rewrites_of
+from index.history.names import NameCounts, rewrites_of
 from index.history.pins import PinReader
 from index.history.printed import PrintedCounter
 
@@ -20,14 +20,14 @@ _BATCH = 500
 
 
 def read_changes(
-    git: Repository, pins: PinReader, vocabulary: Vocabulary, main_line: Sequence[str], after: Change | None
+    git: Repository, pins: PinReader, counts: NameCounts, main_line: Sequence[str], after: Change | None
 ) -> Iterator[list[Change]]:
     """Batches for `main_line`, oldest first. It follows `after`; without that, its first commit adds everything."""
     steps = [Step(sha, parent) for parent, sha in pairwise([after.sha if after else None, *main_line]) if sha]
     start = [Step(after.sha, None)] if after else []
-    uncounted = [] if vocabulary.is_restored else start
+    uncounted = [] if counts.is_restored else start
     pathspecs = readable_files(git, [*uncounted, *steps])
-    vocabulary.apply(file_diffs(git, uncounted, pathspecs))
+    counts.apply(file_diffs(git, uncounted, pathspecs))
     for entries_at_start in changed_entries(git, start).values():
         pins.moved_by(entries_at_start)
     merged = merged_commits(git, [after.sha, *main_line] if after else main_line)
@@ -50,14 +50,14 @@ def read_changes(
                 paths=tuple(entry.path for entry in entries.get(sha, ())[:_MOST_PATHS]) if parent else (),
                 pins=pins.moved_by(entries.get(sha, ())),
             )
-            changes.append(_with_diff(change, diffs, vocabulary, is_bump=bool(parent and change.pins)))
+            changes.append(_with_diff(change, diffs, counts, is_bump=bool(parent and change.pins)))
         yield changes
 
 
-def _with_diff(change: Change, diffs: Iterator[FileDiff], vocabulary: Vocabulary, *, is_bump: bool) -> Change:
+def _with_diff(change: Change, diffs: Iterator[FileDiff], counts: NameCounts, *, is_bump: bool) -> Change:
     digester, counter = Digester(), PrintedCounter()
     kept = list(diffs) if is_bump else []  # any other commit streams by
-    new, gone = vocabulary.apply(digester.watch(counter.watch(kept or diffs)))
+    new, gone = counts.apply(digester.watch(counter.watch(kept or diffs)))
     change = replace(change, printed=counter.printed)
     return replace(change, diff=digester.digest(), new_names=new, gone_names=gone, rewrites=rewrites_of(gone, kept))
 

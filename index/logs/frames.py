@@ -15,7 +15,9 @@ MAX_PATH = 500
 # Without symbols, a frame is named after the nearest export. Few functions are this long, so the name is another's.
 MAX_OFFSET = 0x4000
 
-CRASH_HANDLER, SYSTEM_LIBRARY = "crash handler", "system library"  # reasons to skip a frame
+# The reasons to skip a frame that code asks about. rules/frames.toml gives the first three, and more.
+CRASH_HANDLER, SYSTEM_LIBRARY, CONTAINER = "crash handler", "system library", "container or cast"
+NO_NAME, NEAREST_EXPORT = "no name", "only the nearest exported name"
 
 _HEX = r"0x[0-9a-fA-F]+"
 # By first character. Groups: `number`, `module`, `path`, and `rest` (the function, perhaps followed by its location).
@@ -133,7 +135,7 @@ def judge_frame(raw: RawFrame, projects: Projects) -> Frame:
 def _judged(printed: str, path: str, module: str, far: bool, projects: Projects) -> Frame:
     function, path, module = function_name(printed), path.replace("\\", "/"), base_name(module)
     if far and function:
-        return Frame(function, path, module, None, "only the nearest exported name")
+        return Frame(function, path, module, None, NEAREST_EXPORT)
     located = projects.locate(path) if path else None
     project = located[0] if located else projects.of_function(function)
     return Frame(function, path, module, project, _skip_reason(function, path, module))
@@ -144,4 +146,4 @@ def _skip_reason(function: str, path: str, module: str) -> str | None:
     for rule in skip_rules():
         if (function and function in rule.functions) or (path and path in rule.paths) or module in rule.modules:
             return rule.reason
-    return None if function and function != "operator()" else "no name"
+    return None if function and function != "operator()" else NO_NAME

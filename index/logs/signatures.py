@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from index.logs import messages
+from index.logs.frames import CONTAINER
 from index.logs.headlines import Headline
 from index.logs.model import Failure, Frame, Signature
 from index.logs.names import base_name, caller_key, needs_its_class
@@ -56,7 +57,7 @@ def _is_generic(kind: str, message: str, origin: Frame | None) -> bool:
         not message
         or kind == "wrapper"
         or message in globs("messages", "generic")
-        or (origin and origin.skipped == "container or cast")
+        or (origin and origin.skipped == CONTAINER)
     ):
         return True
     return kind == "assertion" and len(regex(r"[A-Za-z]{2,}").findall(message)) < 2

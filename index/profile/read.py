@@ -7,7 +7,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from index.logs.frames import CRASH_HANDLER, SYSTEM_LIBRARY
+from index.logs.frames import CRASH_HANDLER, NEAREST_EXPORT, SYSTEM_LIBRARY
 from index.logs.model import Failure, History, Reading, Signature
 from index.logs.names import caller_key
 from index.logs.read import read_text
@@ -28,7 +28,7 @@ from index.threads.model import Thread
 _MOST_SIGNATURES = 6
 _INNER_CALLERS, _MOST_CALLERS = 6, 24
 _MOST_FILES = 100
-_NOT_THE_TOOLS = (CRASH_HANDLER, SYSTEM_LIBRARY, "only the nearest exported name")
+_NOT_THE_TOOLS = (CRASH_HANDLER, SYSTEM_LIBRARY, NEAREST_EXPORT)
 # A reference says nothing about the bug, and a closing keyword would give a fix away to the ranker that must infer it.
 _REFERENCE = re.compile(
     r"\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)\b:?(?: issue)? *"

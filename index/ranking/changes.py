@@ -11,18 +11,17 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from index.history.digests import names_of, runs_of, terms_of
+from index.history.digests import digest_of_text, identifiers_in, runs_of
 from index.history.messages import cue
 from index.history.model import Change
 from index.logs.model import Reading
 from index.logs.names import base_name
-from index.profile.terms import Terms as Hashes
-from index.profile.terms import hashed, is_identifier, unpacked
+from index.profile.terms import Terms, hashed, is_identifier, unpacked
 from index.ranking.model import Ranker
 from index.ranking.overlap import Column
 from index.ranking.signals import Signals, column
 from index.search.candidates import DAY
-from index.threads.diff_digest import Terms
+from index.threads.diff_digest import TextDigest
 
 SHIPPED = Path(__file__).with_name("changes.json")
 _FILE = re.compile(r"\b[\w-]{1,80}\.[a-z]{1,5}\b")
@@ -45,16 +44,16 @@ class ChangeComparison:
         if len(text) > 2 * _EACH_END:  # a long log has its failures anywhere
             failures = (f"{failure.message} {failure.path}" for failure in reading.failures[:_MOST_FAILURES])
             text = "\n".join((*failures, text[:_EACH_END], text[-_EACH_END:]))
-        self._changes, self._words = changes, unpacked(terms_of(text).words)
-        self._places: dict[str, list[Terms]] = {
-            "title": [terms_of(change.title_and_body[0]) for change in changes],
-            "message": [terms_of(change.title_and_body[1]) for change in changes],
-            "paths": [terms_of(" ".join(change.paths)) for change in changes],
+        self._changes, self._words = changes, unpacked(digest_of_text(text).words)
+        self._places: dict[str, list[TextDigest]] = {
+            "title": [digest_of_text(change.title_and_body[0]) for change in changes],
+            "message": [digest_of_text(change.title_and_body[1]) for change in changes],
+            "paths": [digest_of_text(" ".join(change.paths)) for change in changes],
             "added": [change.diff.added for change in changes],
             "removed": [change.diff.removed for change in changes],
             "functions": [change.diff.functions for change in changes],
         }
-        names = list(filter(is_identifier, names_of(text)))
+        names = list(filter(is_identifier, identifiers_in(text)))
         frames = (frame for failure in reading.failures for frame in (failure.origin, *failure.frames) if frame)
         failing = [frame.function.rpartition("::")[2] for frame in frames if not frame.skipped]
         files = set(_FILE.findall(text))
@@ -96,7 +95,7 @@ class ChangeComparison:
         for signal, own in self._shared.items():
             yield from (Shared(max(each[name] for each in self._counts.values()), signal, name) for name in own[at])
 
-    def _likeness(self, tests: Hashes) -> float:
+    def _likeness(self, tests: Terms) -> float:
         shared = len(np.intersect1d(tests, self._reproducer, assume_unique=True))
         return float(shared / np.sqrt((len(tests) + _SHORT_TEST) * (len(self._reproducer) + _SHORT_TEST)))
 
@@ -107,12 +106,12 @@ def change_ranker(question: Literal["suspects", "fixes"]) -> Ranker:
     return msgspec.json.decode(SHIPPED.read_bytes(), type=dict[str, Ranker])[question]
 
 
-def _found(names: Collection[str], theirs: Sequence[Terms]) -> list[set[str]]:
+def _found(names: Collection[str], theirs: Sequence[TextDigest]) -> list[set[str]]:
     by_term = {hashed(name): name for name in names}
     return [{by_term[term] for term in by_term.keys() & unpacked(terms.names).tolist()} for terms in theirs]
 
 
-def _cosines(ours: Hashes, theirs: Sequence[bytes], rarity_power: float, length_power: float) -> Column:
+def _cosines(ours: Terms, theirs: Sequence[bytes], rarity_power: float, length_power: float) -> Column:
     """In standard deviations, as long reports and short ones have cosines of different sizes."""
     words = unpacked(b"".join(theirs))
     owners = np.repeat(np.arange(len(theirs)), [len(each) // 4 for each in theirs])

@@ -31,7 +31,9 @@ class Derived(NamedTuple):
     links: list[Link]
 
 
-class Change(NamedTuple):
+class Update(NamedTuple):
+    """A thread as the indexes must now hold it."""
+
     thread_id: int
     profile: Profile | None  # None: deleted
     vector: bytes | None
@@ -113,7 +115,7 @@ class DerivedTables:
     def changed_since(self, revision: int) -> set[int]:
         return {row.thread_id for row in read(self._engine, _CHANGED, revision=revision)}
 
-    def changes_after(self, revision: int, model: str) -> Iterator[list[Change]]:
+    def changes_after(self, revision: int, model: str) -> Iterator[list[Update]]:
         order = (changes.c.revision, changes.c.thread_id)
         query = (
             select(*order, profiles.c.profile, vectors.c.vector)
@@ -125,7 +127,7 @@ class DerivedTables:
         position = (revision + 1, 0)
         while True:
             rows = read(self._engine, query.where(tuple_(*order) > position))
-            yield [Change(row.thread_id, row.profile and _PROFILE.decode(row.profile), row.vector) for row in rows]
+            yield [Update(row.thread_id, row.profile and _PROFILE.decode(row.profile), row.vector) for row in rows]
             if len(rows) < _PAGE:
                 return
             position = (rows[-1].revision, rows[-1].thread_id)

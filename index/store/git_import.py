@@ -9,7 +9,7 @@ from index.batches import batches
 from index.errors import BadInputError, SeenitError
 from index.history.git import Repository
 from index.history.model import Change, RepoHistory, version_of
-from index.history.names import Vocabulary
+from index.history.names import NameCounts
 from index.history.pins import PinReader
 from index.history.read import read_changes
 from index.history.releases import read_releases
@@ -56,16 +56,16 @@ def import_history(
         after = history.at(repo, stored[line[done - 1]]) if done else None
         summary.dropped = _rewind(store, git, repo, after.position if after else 0, line[-1])
         last = after.sha if after else None
-        counted = history.vocabularies.get(repo)
-        vocabulary = Vocabulary(counted[1] if counted and counted[0] == last else None)
-        for changes in read_changes(git, PinReader(git, repo, store.projects), vocabulary, line[done:], after):
+        counted = history.name_counts.get(repo)
+        counts = NameCounts(counted[1] if counted and counted[0] == last else None)
+        for changes in read_changes(git, PinReader(git, repo, store.projects), counts, line[done:], after):
             store.save(_with_tests(change, repo) for change in changes if change.is_thread)
             if not history.append(repo, last, changes):
                 raise SeenitError(f"Another import of {repo} is running. Let it finish, then import again.")
             last = changes[-1].sha
             summary.commits += len(changes)
             advance(len(changes))
-        history.vocabularies.put(repo, (line[-1], vocabulary.packed()))
+        history.name_counts.put(repo, (line[-1], counts.packed()))
     summary.releases = _update_releases(store, git, repo, line)
     return summary
 

@@ -1,11 +1,11 @@
-"""The stored commits of each repository, with their pins and names."""
+"""The stored commits of each repository, with their pins, names and printed messages."""
 
 from collections.abc import Collection, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Engine, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Engine, bindparam, delete, func, insert, select, update
 
 from index.batches import batches
 from index.history.messages import is_about_another
@@ -18,6 +18,22 @@ HISTORY = "history"  # the kind of fact
 
 _CHANGE = msgspec.msgpack.Decoder(Change)
 _PAGE = 200
+_HOLDER = (commit_printed.c.key, commits.c.repo, commit_printed.c.path)
+_HOLDERS = (
+    select(*_HOLDER)
+    .join(commits, commits.c.id == commit_printed.c.commit_id)
+    .where(commit_printed.c.key.in_(bindparam("keys", expanding=True)), commits.c.at <= bindparam("at"))
+    .group_by(*_HOLDER)
+    .having(func.sum(commit_printed.c.added) > 0)
+)
+
+
+class Holder(NamedTuple):
+    """A file whose source holds a message, pass or op."""
+
+    key: int
+    repo: str
+    path: str
 
 
 class PinMove(NamedTuple):
@@ -40,7 +56,7 @@ class HistoryTables:
         self._engine = engine
         self.repos = Facts(engine, HISTORY, RepoHistory)
         # A commit and the counts of its names. It saves the next import from reading the whole tree.
-        self.vocabularies = Facts(engine, "vocabulary", tuple[str, bytes])
+        self.name_counts = Facts(engine, "vocabulary", tuple[str, bytes])
         self.dropped = Facts(engine, "dropped-commits", frozenset[str])  # by force-pushes; seven digits of each
 
     def repo_names(self) -> set[str]:
@@ -93,7 +109,7 @@ class HistoryTables:
 
     def forget(self, repo: str) -> None:
         self.rewind(repo, 0)
-        self.vocabularies.remove(repo)
+        self.name_counts.remove(repo)
         self.dropped.remove(repo)
         self.repos.remove(repo)
 
@@ -145,6 +161,10 @@ class HistoryTables:
         query = select(commits.c.repo, commits.c.position, commits.c.at, commit_names.c.is_new)
         query = query.join(commits, commits.c.id == commit_names.c.commit_id).where(commit_names.c.name == name)
         return sorted(NameEvent(*row) for row in read(self._engine, query))
+
+    def holders_of(self, keys: Collection[int], at: float) -> list[Holder]:
+        """As the code stood at that time."""
+        return [Holder(*row) for row in read(self._engine, _HOLDERS, keys=list(keys), at=int(at))]
 
     def _changes(self, repo: str, *where: ColumnElement[bool]) -> list[Change]:
         query = select(commits.c.change).where(commits.c.repo == repo, *where)

@@ -1,29 +1,28 @@
-"""List a repository's threads without loading their comments."""
+"""List many threads by what the columns of their table say."""
 
 from collections.abc import Collection, Iterator
 
-import msgspec
 from sqlalchemy import func, or_, select
 
+from index.profile.model import Profile
 from index.store.database import read
 from index.store.store import Store
 from index.store.tables import changes, threads
+from index.store.thread_rows import head_of, thread_of
 from index.threads.model import Thread
 from index.threads.refs import Ref, thread_ref
-
-_HEAD = msgspec.json.Decoder(Thread)
 
 
 def merged_pulls(store: Store, repo: str, since: int, most: int) -> list[Thread]:
     """The latest `most` that were opened after `since`, in Unix seconds."""
     wanted = (threads.c.repo == repo, threads.c.state == "merged", threads.c.created_at >= since)
     query = select(threads.c.head).where(*wanted).order_by(threads.c.number.desc()).limit(most)
-    return [_HEAD.decode(row.head) for row in read(store.engine, query)]
+    return [head_of(row) for row in read(store.engine, query)]
 
 
 def open_pulls(store: Store, repo: str) -> Iterator[Thread]:
     for page in store.pages(threads.c.repo == repo, threads.c.is_pull, threads.c.state == "open"):
-        yield from (_HEAD.decode(row.head) for row in read(store.engine, select(threads.c.head).where(page)))
+        yield from (head_of(row) for row in read(store.engine, select(threads.c.head).where(page)))
 
 
 def numbers_by_age(store: Store, repo: str, *, is_pull: bool) -> list[tuple[int, int]]:
@@ -36,6 +35,13 @@ def numbers_by_age(store: Store, repo: str, *, is_pull: bool) -> list[tuple[int,
 def open_issues(store: Store, repo: str) -> list[Ref]:
     query = select(threads.c.number).where(threads.c.repo == repo, ~threads.c.is_pull, threads.c.state == "open")
     return [thread_ref(repo, row.number) for row in sorted(read(store.engine, query))]
+
+
+def issues_with_profiles(store: Store) -> Iterator[tuple[Thread, Profile]]:
+    for page in store.pages(~threads.c.is_pull):
+        rows = read(store.engine, select(threads).where(page).order_by(threads.c.id))
+        profiles = store.derived.read_profiles([row.id for row in rows])
+        yield from ((thread_of(row), profiles[row.id]) for row in rows if row.id in profiles)
 
 
 def changed_since(store: Store, revision: int, repos: Collection[str]) -> list[Ref]:

@@ -8,8 +8,9 @@ from sqlalchemy import select
 from index.projects.catalog import Projects
 from index.store.database import writing
 from index.store.derived import DERIVED_VERSION, derive, write_derived
-from index.store.store import Store, thread_of, write_thread
+from index.store.store import Store
 from index.store.tables import threads
+from index.store.thread_rows import thread_of, write_thread
 from index.threads.merge import merge_threads
 from index.threads.model import Thread
 from index.threads.refs import Ref

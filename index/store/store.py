@@ -5,11 +5,10 @@ from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, text
 
 from index.batches import batches
 from index.links.model import Link
-from index.profile.model import Profile
 from index.projects.catalog import Projects, load_projects
 from index.store.database import open_database, read, writing
 from index.store.decisions import SWEEP_DECISIONS, SweepDecision
@@ -18,24 +17,26 @@ from index.store.facts import Facts
 from index.store.history import HistoryTables
 from index.store.repos import RepoInfo, SyncState
 from index.store.tables import clock, facts, links, threads
+from index.store.thread_rows import (
+    TOMBSTONES,
+    Merge,
+    changed_by,
+    drop_merged_commits,
+    read_heads,
+    read_ids,
+    read_threads,
+    thread_of,
+    write_thread,
+)
 from index.threads.merge import merge_threads
-from index.threads.model import Comment, Thread
-from index.threads.refs import Ref, renamed, shortened, thread_ref
+from index.threads.model import Thread
+from index.threads.refs import Ref, renamed, thread_ref
 
-_DELETED = "deleted"
 # Kinds of fact that repeat threads' words, and so go when any thread is deleted.
 QUOTING_THREADS, KEPT_PAGES = "sweep", "page"
-_HEAD = msgspec.json.Decoder(Thread)
-_COMMENTS = msgspec.json.Decoder(tuple[Comment, ...])
 _LINK = msgspec.json.Decoder(Link)
 _KEYS: Any = bindparam("keys", expanding=True)
-_NAMED = (threads.c.repo == bindparam("in_repo")) & threads.c.number.in_(_KEYS)
-_WHOLE = select(threads).where(_NAMED).order_by(threads.c.number)
 _CLOCK = select(clock.c.store_id, clock.c.revision)
-_HEADS = select(threads.c.head).where(_NAMED)
-_MERGED_AS = select(threads.c.head).where(threads.c.short_commit.in_(_KEYS))
-_MERGES = _MERGED_AS.with_only_columns(threads.c.id, threads.c.repo, threads.c.number, threads.c.short_commit)
-_TOMBSTONES = select(facts.c.key).where(facts.c.kind == _DELETED, facts.c.key.in_(_KEYS))
 # Steps from one name to the next in the index, where DISTINCT would read all of it.
 _REPOS = text(
     "WITH RECURSIVE names(repo) AS (SELECT min(repo) FROM threads UNION ALL "
@@ -45,7 +46,6 @@ _REPOS = text(
 _LINKS_ABOUT = select(links.c.link).where(links.c.subject.in_(_KEYS) | links.c.target.in_(_KEYS))
 
 T = TypeVar("T")
-Merge = Callable[[Thread | None, Thread], Thread]
 
 
 class Store:
@@ -58,7 +58,7 @@ class Store:
         self.sync_states = self.facts("sync", SyncState)
         self.renames = self.facts("former-name", str)
         self.sweep_decisions = self.facts(SWEEP_DECISIONS, SweepDecision)
-        self.tombstones = self.facts(_DELETED, bool)
+        self.tombstones = self.facts(TOMBSTONES, bool)
 
     @property
     def projects(self) -> Projects:
@@ -92,19 +92,19 @@ class Store:
         with self.engine.connect() as connection:
             prepared = {
                 ref: (thread, derive(thread, projects))
-                for ref, (_, thread) in _changed(connection, batch, merge).items()
+                for ref, (_, thread) in changed_by(connection, batch, merge).items()
             }
         if not prepared:
             return 0
         with writing(self.engine) as (connection, revision):
             written: dict[int, Derived] = {}
-            for ref, (thread_id, thread) in _changed(connection, batch, merge).items():
+            for ref, (thread_id, thread) in changed_by(connection, batch, merge).items():
                 expected, derived = prepared.get(ref, (None, None))
                 written[write_thread(connection, thread_id, thread)] = (
                     derived if derived and expected == thread else derive(thread, projects)
                 )
             write_derived(connection, revision, written)
-            _drop_merged_commits(connection, revision, batch)
+            drop_merged_commits(connection, revision, batch)
         return len(written)
 
     def change(self, ref: Ref, change: Callable[[Thread], Thread]) -> Thread | None:
@@ -142,19 +142,13 @@ class Store:
         present_name = self.projects.canonical
         named = [renamed(ref, present_name) for ref in refs]
         with self.engine.connect() as connection:
-            return [thread_of(row) for row in _rows(connection, _WHOLE, named)]
+            return read_threads(connection, named)
 
     def threads(self, repo: str | None = None, *, is_pull: bool | None = None) -> Iterator[Thread]:
         """Stream whole threads, a page at a time, so that no transaction stays open."""
         wanted = {"repo": repo and self.projects.canonical(repo), "is_pull": is_pull}
         for page in self.pages(*(threads.c[name] == value for name, value in wanted.items() if value is not None)):
             yield from map(thread_of, read(self.engine, select(threads).where(page).order_by(threads.c.id)))
-
-    def issues_with_profiles(self) -> Iterator[tuple[Thread, Profile]]:
-        for page in self.pages(~threads.c.is_pull):
-            rows = read(self.engine, select(threads).where(page).order_by(threads.c.id))
-            profiles = self.derived.read_profiles([row.id for row in rows])
-            yield from ((thread_of(row), profiles[row.id]) for row in rows if row.id in profiles)
 
     def derive_again(self, *, only_links: bool = False) -> None:
         from index.links.read import read_links
@@ -188,21 +182,13 @@ class Store:
 
     def heads(self, refs: Collection[Ref]) -> dict[Ref, Thread]:
         """Stored threads by their present names, without comments. A commit stands for its pull request."""
-        commits = [ref.id[:7] for ref in refs if ref.kind == "commit"]
-        found: dict[str, Thread] = {}
         with self.engine.connect() as connection:
-            merged = connection.execute(_MERGED_AS, {"keys": commits}) if commits else ()
-            named = _rows(connection, _HEADS, (ref for ref in refs if ref.kind == "thread"))
-            for thread in (_HEAD.decode(row.head) for row in (*named, *merged)):
-                found[link_key(thread.ref)] = thread
-                if thread.merge_commit:
-                    found[link_key(Ref(thread.repo, thread.merge_commit, "commit"))] = thread
-        return {ref: found[link_key(ref)] for ref in refs if link_key(ref) in found}
+            return read_heads(connection, refs)
 
     def ids(self, refs: Collection[Ref]) -> list[int]:
         """Their rows in the indexes."""
         with self.engine.connect() as connection:
-            return [row.id for row in _rows(connection, _HEADS.with_only_columns(threads.c.id), refs)]
+            return read_ids(connection, refs)
 
     def links_about(self, refs: Collection[Ref]) -> list[Link]:
         rows = read(self.engine, _LINKS_ABOUT, keys=[link_key(ref) for ref in refs])
@@ -221,56 +207,3 @@ def _as_stored(thread: Thread, projects: Projects) -> Thread:
 
         thread = replace(thread, patches={}, diff=digest_of_patches(thread.patches))
     return replace(thread, repo=projects.canonical(thread.repo))
-
-
-def _rows(connection: Connection, statement: Executable, refs: Iterable[Ref]) -> list[Row[Any]]:
-    """Run a statement that has `_NAMED` as its condition, once for each repository."""
-    numbers: dict[str, list[int]] = {}
-    for ref in refs:
-        if ref.kind != "review":
-            numbers.setdefault(ref.repo, []).append(ref.number)
-    return [
-        row for repo, keys in numbers.items() for row in connection.execute(statement, {"in_repo": repo, "keys": keys})
-    ]
-
-
-def thread_of(row: Row[Any]) -> Thread:
-    return replace(_HEAD.decode(row.head), comments=_COMMENTS.decode(row.comments))
-
-
-def _changed(connection: Connection, batch: list[Thread], merge: Merge) -> dict[Ref, tuple[int | None, Thread]]:
-    """The merged form of each thread that differs from the stored one, with its id if it has one."""
-    refs = [shortened(thread.ref) for thread in batch]
-    rows = {thread_ref(row.repo, row.number): row for row in _rows(connection, _WHOLE, refs)}
-    deleted = set(connection.scalars(_TOMBSTONES, {"keys": [str(ref) for ref in refs]}))
-    stored = {ref: thread_of(row) for ref, row in rows.items()}
-    merged: dict[Ref, Thread] = {}
-    for ref, seen in zip(refs, batch, strict=True):
-        if str(ref) not in deleted:
-            merged[ref] = merge(merged.get(ref) or stored.get(ref), seen)
-    return {ref: (rows[ref].id if ref in rows else None, new) for ref, new in merged.items() if new != stored.get(ref)}
-
-
-def _drop_merged_commits(connection: Connection, revision: int, batch: list[Thread]) -> None:
-    """A commit's subject need not name its pull request. Once both are stored, the pull request stands for both."""
-    if commits := [thread.merge_commit[:7] for thread in batch if thread.merge_commit]:
-        rows = connection.execute(_MERGES, {"keys": commits}).all()
-        pulls = {(row.repo, row.short_commit) for row in rows if row.number > 0}
-        if doubles := [row.id for row in rows if row.number < 0 and (row.repo, row.short_commit) in pulls]:
-            connection.execute(delete(threads).where(threads.c.id.in_(doubles)))
-            forget_derived(connection, revision, doubles)
-
-
-def write_thread(connection: Connection, thread_id: int | None, thread: Thread) -> int:
-    values = {
-        "repo": thread.repo,
-        "number": thread.number,
-        "is_pull": thread.is_pull,
-        "state": thread.state,
-        "created_at": int(thread.created_at.timestamp()),
-        "short_commit": thread.merge_commit and thread.merge_commit[:7],
-        "head": msgspec.json.encode(replace(thread, comments=())),
-        "comments": msgspec.json.encode(thread.comments),
-    }
-    statement = insert(threads) if thread_id is None else update(threads).where(threads.c.id == thread_id)
-    return int(connection.execute(statement.returning(threads.c.id), values).scalar_one())

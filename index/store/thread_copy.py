@@ -9,8 +9,9 @@ from sqlalchemy import delete, insert, select
 from index.batches import batches
 from index.store.database import read, writing
 from index.store.derived import derive, record_changes, write_derived
-from index.store.store import Store, thread_of, write_thread
+from index.store.store import Store
 from index.store.tables import links, profiles, threads, vectors
+from index.store.thread_rows import thread_of, write_thread
 from index.threads.past import change_times, thread_before
 from index.threads.refs import Ref
 

@@ -3,14 +3,14 @@
 from msgspec import Struct
 
 
-class Terms(Struct, frozen=True, array_like=True):
+class TextDigest(Struct, frozen=True, array_like=True):
     names: bytes = b""  # whole, as they are spelled
     words: bytes = b""  # their parts, stemmed
 
 
 class DiffDigest(Struct, frozen=True, array_like=True):
-    added: Terms = Terms()
-    removed: Terms = Terms()
-    functions: Terms = Terms()  # those that it changes
+    added: TextDigest = TextDigest()
+    removed: TextDigest = TextDigest()
+    functions: TextDigest = TextDigest()  # those that it changes
     lines: int = 0
     tests: bytes = b""  # runs of tokens in the tests that it adds
