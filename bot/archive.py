@@ -15,7 +15,7 @@ from index.errors import BadInputError, SeenitError
 from index.history.model import Change, RepoHistory
 from index.store.decisions import SWEEP_DECISIONS, SweepDecision
 from index.store.exporting import Vector, restore_vectors, stored_vectors
-from index.store.history import HISTORY
+from index.store.history import DROPPED, HISTORY
 from index.store.importing import ImportSummary, import_files
 from index.store.migrations.first_actions import upgraded_action
 from index.store.moves import bring_up_to_date
@@ -36,6 +36,7 @@ _FACT_TYPES: dict[str, Any] = {
     "listening": int,
     SWEEP_DECISIONS: SweepDecision,
     HISTORY: RepoHistory,
+    DROPPED: frozenset[str],
     _CURSORS: SyncState,
 }
 

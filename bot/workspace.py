@@ -8,6 +8,7 @@ from bot.settings import Config, RepoConfig, Settings, read_config, read_setting
 from index.projects.catalog import Projects, load_projects
 
 if TYPE_CHECKING:
+    from index.components.guide import Guide
     from index.embedding.embedder import Embedder
     from index.ranking.model import Weights
     from index.search.index import SearchIndex
@@ -25,6 +26,12 @@ class Workspace:
     @cached_property
     def project_files(self) -> Projects:
         return load_projects(self.settings.home / "projects")
+
+    @cached_property
+    def guides(self) -> dict[str, "Guide"]:
+        from index.components.guide import load_guides
+
+        return load_guides(self.settings.home / "components")
 
     @property
     def projects(self) -> Projects:

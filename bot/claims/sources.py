@@ -28,12 +28,14 @@ def with_sources(claims: Claims, text: str, own: Ref, store: Store) -> Claims:
             found = left.intersection(_WORD.findall(words)) if left else left
             marks += [_mark(part, word) for word in (*sorted(found), *[words] * (url in relied_on))]
             left, from_others = left - found, from_others | found
+        if thread.merge_commit and thread.repo in store.history.repo_names():  # a force-push takes it away
+            marks.append(_mark("merged as", thread.merge_commit))
         sources.append(Source(thread.ref, tuple(marks)))
     return replace(claims, sources=tuple(sources))
 
 
 def still_holds(thread: Thread, source: Source) -> bool:
-    marks = set(source.marks)
+    marks = set(source.marks) - {_mark("merged as", thread.merge_commit or "")}
     for part, _, words in _parts(thread):
         if marks:
             marks.difference_update(_mark(part, word) for word in (words, *set(_WORD.findall(words))))

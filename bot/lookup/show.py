@@ -47,6 +47,7 @@ class Known(Struct, frozen=True, kw_only=True):
     labels: tuple[str, ...]
     files: tuple[str, ...]
     comment_count: int
+    from_git: bool  # then its author, its comments and when it was opened are not known
     failures: tuple[PostedFailure, ...]
     links: tuple[KnownLink, ...]
     workaround: Quote | None
@@ -83,6 +84,7 @@ def show(workspace: Workspace, ref: Ref) -> Known:
         labels=thread.labels,
         files=thread.files,
         comment_count=len(comments),
+        from_git=thread.from_git,
         failures=posted_failures(thread, projects),
         links=(*links.values(), *inherited),
         workaround=find_workaround(thread, projects),

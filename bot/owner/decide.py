@@ -6,7 +6,7 @@ from bot.owner.rules import weigh
 from bot.owner.sources import NO_SOURCES, Sources
 from bot.owner.statements import bisected, without_a_failure
 from bot.text import quoted
-from index.logs.model import UNEXPLAINED_KINDS, Reading
+from index.logs.model import Reading
 from index.projects.catalog import Projects
 from index.threads.refs import GITHUB
 
@@ -23,7 +23,7 @@ def decide_owner(
 ) -> Owner:
     """`fixed_in` is where the report, or else a likely duplicate, was fixed. A maintainer's `corrected` wins."""
     filed_in = projects.canonical(filed_in) if filed_in else None
-    failure = next((failure for failure in reading.failures if failure.kind not in UNEXPLAINED_KINDS), None)
+    failure = reading.explained_failure
     facts = OwnerFacts(reading, failure, filed_in, projects, sources) if failure else None
     ruling = weigh(facts) if facts else without_a_failure(reading, filed_in, projects)
     if not ruling.firm:

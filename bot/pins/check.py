@@ -20,6 +20,7 @@ from index.history.messages import Commit, cue, last_effect
 from index.logs.builds import built_commits
 from index.projects.model import Pin, Project
 from index.store.database import DATABASE_OUTAGES
+from index.store.store import PIN_ANSWERS
 from index.threads.refs import Ref, thread_ref
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ class PinCheck:
         return presence.present, pin
 
     def _current_pin(self) -> str | None:
-        facts = self._workspace.store.facts("pin", tuple[str, float])
+        facts = self._workspace.store.facts(PIN_ANSWERS, tuple[str, float])
         commit, read_at = facts.get(self._name) or ("", 0.0)
         if time.time() - read_at > _FRESH_PIN:
             found = self._ask(lambda history: history.pinned_commit(self._project.repo, self._pin))
@@ -156,7 +157,7 @@ class PinCheck:
 
     def _recall(self, kind: str, key: str, of_type: type[T], ask: Callable[["RemoteHistory"], T | None]) -> T | None:
         """For answers that never change."""
-        facts = self._workspace.store.facts(f"pin-{kind}", of_type)
+        facts = self._workspace.store.facts(f"{PIN_ANSWERS}-{kind}", of_type)
         answer = facts.get(key)
         if answer is None and (answer := self._ask(ask)) is not None:
             facts.put(key, answer)

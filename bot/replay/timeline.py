@@ -47,7 +47,7 @@ def open_timeline(workspace: Workspace, open_at_once: int = 1) -> Iterator[Timel
     with TemporaryDirectory(prefix="seenit-replay-", dir=_memory_folder(workspace, open_at_once)) as folder:
         past = Workspace(Settings(home=Path(folder)))
         past.project_files, past.embedder, past.weights = workspace.projects, workspace.embedder, workspace.weights
-        past.config = workspace.config
+        past.config, past.guides = workspace.config, workspace.guides
         past.index = SearchIndex(past.index_folder, past.store, past.embedder, vector_source=workspace.store)
         for name, info in workspace.store.repos.all().items():
             past.store.repos.put(name, info)

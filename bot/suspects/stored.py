@@ -1,11 +1,12 @@
 """Suspects in the stored history, in the range that a thread gives."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 from bot.suspects.rank import Suspects, rank_suspects
-from index.history.messages import Commit
 from index.history.model import Change, version_of
 from index.history.ranges import MOST_COMMITS
 from index.logs.builds import named_revisions
@@ -56,12 +57,12 @@ def suspects_in_store(store: Store, text: str, span: Span, projects: Projects) -
         return None
     following = store.history.changes(span.repo, span.old.position)
     read = list(takewhile(lambda change: change.position <= span.new.position + _LOOK_AHEAD, following))
-    in_range = [change for change in read if change.on_main_line and change.position <= span.new.position]
-
-    def later_than(_: Sequence[Change]) -> Sequence[Commit]:
-        return read
-
-    return rank_suspects(text, span.repo, in_range, projects, later_than, ships_at_once=span.ships_at_once)
+    main_line = [change for change in read if change.on_main_line]
+    # A commit of a merged branch has no diff of its own, so the range goes on to its merge.
+    in_range = main_line[: bisect_left(main_line, span.new.position, key=attrgetter("position")) + 1]
+    if not in_range:
+        return None
+    return rank_suspects(text, span.repo, in_range, projects, lambda _: read, ships_at_once=span.ships_at_once)
 
 
 def _resolved(store: Store, repo: str, revisions: Sequence[str]) -> Iterator[Change]:

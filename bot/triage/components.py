@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.owner.model import Owner
 from bot.triage.case import Case
 from bot.workspace import Workspace
-from index.components.guide import Guide, load_guides
+from index.components.guide import Guide
 from index.components.hints import Hint, hints_of
 from index.components.labeller import read_labeller
 from index.components.naming import gather, is_sure, is_sure_label, probabilities
@@ -72,7 +72,7 @@ def component_labels(workspace: Workspace, repo: str, labels: Iterable[str]) -> 
 
 
 def _guide_of(workspace: Workspace, repo: str) -> Guide:
-    return load_guides(workspace.settings.home / "components").get(repo) or Guide(repo=repo)
+    return workspace.guides.get(repo) or Guide(repo=repo)
 
 
 def _with_fixed_files(

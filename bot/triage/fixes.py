@@ -1,6 +1,6 @@
 """Is there a fix? Stated ones come from the report and its duplicates; the rest are inferred."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import get_args
 
@@ -17,6 +17,7 @@ from index.links.model import FACTS, KnownLink
 from index.ranking.signals import meaning_signals
 from index.ranking.verdicts import Verdict
 from index.threads.model import Thread
+from index.threads.refs import shortened
 
 _VERDICTS = get_args(Verdict)
 TRUST = {"correction": 1.0, "record": 0.99, "stated": 0.97, "claimed": 0.85, "guessed": 0.8}
@@ -37,7 +38,7 @@ def find_fixes(case: Case, similar: Sequence[Similar]) -> list[Fix]:
         if stated.verdict == "likely" or not is_surer:
             best[stated.url] = stated
     ranked = sorted(
-        best.values(),
+        _still_on_the_branch(case, best.values()),
         key=lambda fix: (_VERDICTS.index(fix.verdict), fix.basis == "inferred" and fix.verdict != "weak", -fix.score),
     )
     return _placed_against_build(case, ranked[:MOST_RESULTS])
@@ -48,6 +49,12 @@ def _shown_by_git(case: Case) -> Iterator[Fix]:
         from bot.triage.missing_names import bumps_for_missing_names
 
         yield from bumps_for_missing_names(case)
+
+
+def _still_on_the_branch(case: Case, fixes: Collection[Fix]) -> Iterator[Fix]:
+    """People's words and GitHub's "merged" outlast a commit that a force-push took away."""
+    dropped = case.workspace.store.history.dropped.all() if case.histories and fixes else {}
+    return (fix for fix in fixes if shortened(fix.ref).id not in dropped.get(fix.ref.repo, ()))
 
 
 def _placed_against_build(case: Case, fixes: list[Fix]) -> list[Fix]:
@@ -92,14 +99,7 @@ def _stated(case: Case, similar: Sequence[Similar]) -> Iterator[Fix]:
     alike = [issue for issue in similar if issue.verdict != "weak"][:MOST_CITED]
     for issue in (None, *alike):
         if ref := issue.ref if issue else case.report.ref:
-            links = case.links.changes(ref, "guessed")
-            yield from (_as_fix(link, issue) for link in links if not _was_dropped(case, link))
-
-
-def _was_dropped(case: Case, link: KnownLink) -> bool:
-    """People's words outlast a commit that a force-push took away."""
-    is_missing = link.ref.kind == "commit" and link.state == "unknown" and link.ref.repo in case.histories
-    return is_missing and link.ref.id[:7] in (case.workspace.store.history.dropped.get(link.ref.repo) or ())
+            yield from (_as_fix(link, issue) for link in case.links.changes(ref, "guessed"))
 
 
 def _as_fix(link: KnownLink, issue: Similar | None) -> Fix:

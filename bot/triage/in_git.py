@@ -13,12 +13,13 @@ _MOST_COMMITS = 4
 
 
 def sources_of(case: Case) -> Sources:
-    """In the code as it stood when the report was filed."""
-    if not (case.reading.failures and case.histories):
+    """In the code as it stood when the report was filed. A history that begins later does not show what it lacked."""
+    if not ((failure := case.reading.explained_failure) and case.histories):
         return NO_SOURCES
     filed_at = case.report.created_at.timestamp() if case.report.created_at else time.time()
-    look_up = partial(case.workspace.store.history.holders_of, at=filed_at)
-    return find_sources(case.reading.failures[0], case.report.repo, case.histories, look_up)
+    history = case.workspace.store.history
+    searched = history.begun_by(case.histories, filed_at)
+    return find_sources(failure, case.report.repo, searched, partial(history.holders_of, at=filed_at))
 
 
 def with_commits_placed(case: Case) -> Reading:

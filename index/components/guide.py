@@ -1,6 +1,6 @@
 """What is known of one repository's components. docs/components.md explains each key."""
 
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -59,7 +59,6 @@ class Guide(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict=
         return sorted((paths | dict.fromkeys(self.ignored_paths, "")).items(), key=lambda entry: -len(entry[0]))
 
 
-@cache
 def load_guides(user_folder: Path) -> dict[str, Guide]:
     """By repository. A user's file replaces a bundled one for the same repo."""
     paths = (path for folder in (BUNDLED, user_folder) for path in sorted(folder.glob("*.toml")))

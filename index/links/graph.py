@@ -132,6 +132,7 @@ class LinkGraph:
         if not links_to:
             return []
         heads = self.heads(links_to.keys())
+        heads |= self._in_upstreams([other for other in links_to if other.kind == "commit" and other not in heads])
         spellings: defaultdict[Ref, list[Ref]] = defaultdict(list)
         for other in links_to:
             spellings[heads[other].ref if other in heads else shortened(other)].append(other)
@@ -144,6 +145,12 @@ class LinkGraph:
             link, role = min((settle(*side, self._projects) for side in sides if side[0]), key=weakness)
             known.append(_known(link, role, shortened(link.subject) in names, other, head, state))
         return sorted(self._with_closer(own, known, {head.ref: head for head in heads.values()}), key=_rank)
+
+    def _in_upstreams(self, commits: Collection[Ref]) -> dict[Ref, Thread]:
+        """A bare hash is read as the thread's own repository's, but people write an upstream's in the same way."""
+        upstreams_of = self._projects.upstreams_of
+        meant = {Ref(repo, each.id, "commit"): each for each in commits for repo in sorted(upstreams_of(each.repo))}
+        return {meant[ref]: head for ref, head in self.heads(meant).items()} if meant else {}
 
     def _with_closer(self, issue: Thread | None, known: list[KnownLink], heads: dict[Ref, Thread]) -> list[KnownLink]:
         """Failing a fact, the one merge that the issue was closed on proves a claim, or makes a mention a guess.

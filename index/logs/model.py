@@ -141,3 +141,7 @@ class Reading(Struct, frozen=True, omit_defaults=True, kw_only=True):
     attachments: tuple[str, ...] = ()  # URLs that may hold the log
     skipped: tuple[str, ...] = ()  # what was left out and why, for --explain
     clues: tuple[Clue, ...] = ()  # for deciding the owner
+
+    @property
+    def explained_failure(self) -> Failure | None:
+        return next((failure for failure in self.failures if failure.kind not in UNEXPLAINED_KINDS), None)

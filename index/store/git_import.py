@@ -1,6 +1,6 @@
 """Bring a repository's stored history level with a clone. Each batch is whole, so it can stop and go on."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,8 +15,7 @@ from index.history.read import read_changes
 from index.history.releases import read_releases
 from index.profile.terms import sampled
 from index.store.store import Store
-from index.threads.model import Thread
-from index.threads.refs import Ref
+from index.threads.refs import Ref, shortened
 
 DEFAULT_DEPTH = 50_000
 
@@ -50,46 +49,55 @@ def import_history(
             "`import --afresh` or `sync --again`."
         )
     tip = max(stored, key=stored.__getitem__, default="")
-    is_level = line[-1] in stored and (tip == line[-1] or not git.resolve(tip))  # or the clone merely lags
-    if not is_level or shared[0] > 0:
+    has_nothing_newer = line[-1] in stored and (tip == line[-1] or not git.resolve(tip))  # it may merely lag
+    if not has_nothing_newer or shared[0] > 0:
         done = shared[-1] + 1 if shared and shared[0] == 0 else 0
-        after = history.at(repo, stored[line[done - 1]]) if done else None
-        summary.dropped = _rewind(store, git, repo, after.position if after else 0, line[-1])
-        last = after.sha if after else None
+        last = history.at(repo, stored[line[done - 1]]) if done else None
+        newer = list(history.changes(repo, stored[line[-1]])) if has_nothing_newer else []
+        summary.dropped = _rewind(store, git, repo, last.position if last else 0, line[-1], newer)
         counted = history.name_counts.get(repo)
-        counts = NameCounts(counted[1] if counted and counted[0] == last else None)
-        for changes in read_changes(git, PinReader(git, repo, store.projects), counts, line[done:], after):
-            store.save(_with_tests(change, repo) for change in changes if change.is_thread)
-            if not history.append(repo, last, changes):
-                raise SeenitError(f"Another import of {repo} is running. Let it finish, then import again.")
-            last = changes[-1].sha
+        counts = NameCounts(counted[1] if counted and last and counted[0] == last.sha else None)
+        for changes in read_changes(git, PinReader(git, repo, store.projects), counts, line[done:], last):
+            last = _append(store, repo, last, changes)
             summary.commits += len(changes)
             advance(len(changes))
-        history.name_counts.put(repo, (line[-1], counts.packed()))
+        moved = (replace(each, position=at) for at, each in enumerate(newer, last.position + 1 if last else 1))
+        for changes in batches(moved):
+            last = _append(store, repo, last, changes)
+        if not newer:
+            history.name_counts.put(repo, (line[-1], counts.packed()))
     summary.releases = _update_releases(store, git, repo, line)
     return summary
 
 
-def _with_tests(change: Change, repo: str) -> Thread:
-    return replace(change.as_thread(repo), merged_tests=sampled(change.diff.tests))
+def _append(store: Store, repo: str, last: Change | None, changes: Sequence[Change]) -> Change:
+    """Returns the new last one."""
+    history = store.history
+    store.save(
+        replace(each.as_thread(repo), merged_tests=sampled(each.diff.tests)) for each in changes if each.is_thread
+    )
+    if not history.append(repo, last.sha if last else None, changes):
+        raise SeenitError(f"Another import of {repo} is running. Let it finish, then import again.")
+    if dropped := history.dropped.get(repo):
+        history.dropped.put(repo, dropped.difference(*((each.sha[:7], each.merged_pull) for each in changes)))
+    return changes[-1]
 
 
-def _rewind(store: Store, git: Repository, repo: str, position: int, tip: str) -> int:
-    """Returns how many of the commits after that position are not on the branch any more."""
-    later = [change.sha for change in store.history.changes(repo, position)]
-    gone = set(later).difference(line.decode().strip() for line in git.lines("rev-list", tip)) if later else ()
-    if gone and position:  # a history that is read anew may merely be shorter
-        store.history.dropped.put(repo, frozenset(sha[:7] for sha in gone).union(store.history.dropped.get(repo) or ()))
-    _forget_threads(store, repo, gone)
-    store.history.rewind(repo, position)
-    return len(gone)
-
-
-def _forget_threads(store: Store, repo: str, shas: Collection[str]) -> None:
-    """Those that only git told of."""
-    for batch in batches(shas):
+def _rewind(store: Store, git: Repository, repo: str, position: int, tip: str, newer: Sequence[Change]) -> int:
+    """Returns how many of the commits after that position have left the branch. Those `newer` than the tip have not."""
+    history = store.history
+    gone = {change.sha for change in history.changes(repo, position)}.difference(change.sha for change in newer)
+    gone.difference_update(line.decode().strip() for line in (git.lines("rev-list", tip) if gone else ()))
+    for batch in batches(gone):
         heads = store.heads([Ref(repo, sha, "commit") for sha in batch]).values()
+        if position:  # a history that is read anew may merely be shorter
+            names = {*(sha[:7] for sha in batch), *(shortened(head.ref).id for head in heads)}
+            history.dropped.put(repo, frozenset(names).union(history.dropped.get(repo) or ()))
+            told_by_github = [head for head in heads if not head.from_git]
+            store.save(told_by_github, lambda stored, seen: replace(stored or seen, merge_commit=None))
         store.forget(repo, [head.number for head in heads if head.from_git])
+    history.rewind(repo, position)
+    return len(gone)
 
 
 def _update_releases(store: Store, git: Repository, repo: str, line: list[str]) -> int:

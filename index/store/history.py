@@ -14,7 +14,7 @@ from index.store.database import read, writing
 from index.store.facts import Facts
 from index.store.tables import commit_names, commit_pins, commit_printed, commits
 
-HISTORY = "history"  # the kind of fact
+HISTORY, DROPPED = "history", "dropped-commits"  # kinds of fact
 
 _CHANGE = msgspec.msgpack.Decoder(Change)
 _PAGE = 200
@@ -57,7 +57,8 @@ class HistoryTables:
         self.repos = Facts(engine, HISTORY, RepoHistory)
         # A commit and the counts of its names. It saves the next import from reading the whole tree.
         self.name_counts = Facts(engine, "vocabulary", tuple[str, bytes])
-        self.dropped = Facts(engine, "dropped-commits", frozenset[str])  # by force-pushes; seven digits of each
+        # What force-pushes took off the branch: seven digits of each commit, and the number of its pull request.
+        self.dropped = Facts(engine, DROPPED, frozenset[str])
 
     def repo_names(self) -> set[str]:
         return self.repos.keys()
@@ -115,8 +116,11 @@ class HistoryTables:
 
     def move(self, old: str, new: str) -> None:
         """A history that is already stored under the new name stays."""
-        if (known := self.repos.get(old)) and not self.tip(new):
+        if (known := self.repos.get(old)) and not self.releases(new):
             self.repos.put(new, known)
+        if dropped := self.dropped.get(old):
+            self.dropped.put(new, dropped.union(self.dropped.get(new) or ()))
+        if not self.tip(new):
             with writing(self._engine) as (connection, _):
                 connection.execute(update(commits).where(commits.c.repo == old).values(repo=new))
 
@@ -161,6 +165,11 @@ class HistoryTables:
         query = select(commits.c.repo, commits.c.position, commits.c.at, commit_names.c.is_new)
         query = query.join(commits, commits.c.id == commit_names.c.commit_id).where(commit_names.c.name == name)
         return sorted(NameEvent(*row) for row in read(self._engine, query))
+
+    def begun_by(self, repos: Collection[str], at: float) -> set[str]:
+        """Those whose stored history reaches back to that time."""
+        wanted = (commits.c.repo.in_(repos), commits.c.position == 1, commits.c.at <= int(at))
+        return {row.repo for row in read(self._engine, select(commits.c.repo).where(*wanted))}
 
     def holders_of(self, keys: Collection[int], at: float) -> list[Holder]:
         """As the code stood at that time."""

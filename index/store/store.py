@@ -34,6 +34,7 @@ from index.threads.refs import Ref, renamed, thread_ref
 
 # Kinds of fact that repeat threads' words, and so go when any thread is deleted.
 QUOTING_THREADS, KEPT_PAGES = "sweep", "page"
+PIN_ANSWERS = "pin"  # starts the kinds of fact that keep commit messages and hashes from GitHub
 _LINK = msgspec.json.Decoder(Link)
 _KEYS: Any = bindparam("keys", expanding=True)
 _CLOCK = select(clock.c.store_id, clock.c.revision)
@@ -129,6 +130,9 @@ class Store:
                 forget_derived(connection, revision, gone)
         if numbers is None:
             self.history.forget(repo)
+            with self.engine.begin() as connection:
+                of_repo = facts.c.key.contains(repo, autoescape=True)
+                connection.execute(delete(facts).where(facts.c.kind.startswith(PIN_ANSWERS), of_repo))
             for key, decision in self.sweep_decisions.all().items():
                 if decision.proposal.names(repo):
                     self.sweep_decisions.remove(key)

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.claims.privacy import hidden_from
+from bot.replay.run import replay
 from bot.triage.report import Report
 from bot.triage.triage import triage
 from index.errors import BadInputError
@@ -153,6 +154,12 @@ def write_guide(workspace, text):
 def test_a_user_adds_a_project_with_one_file(workspace):
     write_guide(workspace, 'repo = "Acme/Compiler"\n[components."loop crew"]\nnames = ["split-tile"]\n')
     assert owner_of(workspace, "Abort", crash_log()).components == ("loop crew",)
+
+
+def test_replay_reads_a_users_file_too(workspace):
+    write_guide(workspace, 'repo = "acme/compiler"\n[components."loop crew"]\nnames = ["split-tile"]\n')
+    workspace.store.save([issue(1, "Abort", crash_log())])
+    assert [result.owner.components for _, result, _ in replay(workspace, None, lambda _: None)] == [("loop crew",)]
 
 
 def test_a_mistake_in_a_users_file_is_named(workspace):

@@ -6,7 +6,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from alembic import command
+from alembic.config import Config
 from msgspec.structs import replace
+from sqlalchemy import MetaData, create_engine
 
 from bot.actions import review
 from bot.actions.grading import graded_comments
@@ -46,15 +49,35 @@ def test_the_first_release_is_kept():
     assert "0.1.0" in RELEASES
 
 
+def copy_to_postgres(database, url):
+    """With the tables as that release made them."""
+    old, new = create_engine(f"sqlite:///{database}"), create_engine(url.replace("://", "+psycopg://"))
+    with old.connect() as source, new.begin() as target:
+        tables, config = MetaData(), Config(attributes={"connection": target})
+        tables.reflect(source)
+        config.set_main_option("script_location", "index.store:migrations")
+        command.upgrade(config, source.scalar(tables.tables["alembic_version"].select()))
+        for table in tables.sorted_tables:
+            target.execute(table.delete())
+            for row in source.execute(table.select()):
+                target.execute(table.insert(), row._asdict())
+    old.dispose(), new.dispose()
+
+
 @pytest.mark.parametrize("release", RELEASES)
-@pytest.mark.parametrize("kept_as", ["store", "export"])
-def test_it_opens_whole_and_answers(workspace, release, kept_as):
-    export = STORES / f"{release}.jsonl.gz"
-    if kept_as == "store":
-        workspace.settings.home.mkdir()
-        (workspace.settings.home / "seenit.db").write_bytes(gzip.decompress((STORES / f"{release}.db.gz").read_bytes()))
-    else:
+@pytest.mark.parametrize("kept_as", ["sqlite", "postgresql", "export"])
+def test_it_opens_whole_and_answers(workspace, release, kept_as, request):
+    export, database = STORES / f"{release}.jsonl.gz", workspace.settings.home / "seenit.db"
+    if kept_as == "export":
         assert not import_dumps(workspace.store, [export], lambda _: None, lambda: None).skipped
+    else:
+        database.parent.mkdir()
+        database.write_bytes(gzip.decompress((STORES / f"{release}.db.gz").read_bytes()))
+    if kept_as == "postgresql":
+        workspace.settings = replace(
+            workspace.settings, database_url=request.getfixturevalue("postgres").new_database()
+        )
+        copy_to_postgres(database, workspace.database_url)
 
     now = records(export_lines(workspace.store, lambda _: None))
     then = records(gzip.decompress(export.read_bytes()).splitlines())

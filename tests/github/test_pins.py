@@ -74,6 +74,15 @@ def test_a_pin_from_before_the_fix_needs_a_bump(world, connected):
     assert comparison.path.endswith(f"{world.fixed}...iree-org:{world.before}") and comparison.query["page"] == "2"
 
 
+def test_a_deleted_upstream_leaves_no_commit_message_behind(world, connected):
+    world.bump(world.after, 13)
+    with_pin(connected, IREE, world.fix)
+    cached = connected.store.facts("pin-landed", dict)
+    assert TITLE in str(cached.all())
+    connected.store.forget(LLVM)
+    assert not cached.all()
+
+
 def test_the_first_bump_that_has_the_fix_is_named(world, connected):
     later = world.up.commit("More", day(20), {"clang/a.cpp": "b"})
     world.bump(world.before, 2)

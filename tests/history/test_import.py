@@ -81,6 +81,17 @@ def test_clones_that_lag_are_shallow_or_are_unrelated(project, tmp_path):
     assert project.stored() == ["Latest"]
 
 
+def test_an_older_clone_deepens_the_history_and_keeps_what_is_newer(project, tmp_path):
+    project.do("clone", "--bare", project.folder.as_uri(), str(tmp_path / "older"))
+    project.add(4, "Peel loops (#4)", {"lib/b.cpp": "void peelLoop();\n"})
+    project.read(depth=2)
+    assert project.read(folder=tmp_path / "older").dropped == 0
+    assert project.stored() == ["Start", "Fold loops (#2)", "Drop the declaration", "Peel loops (#4)"]
+    project.add(5, "Stop peeling", {"lib/b.cpp": "\n"})
+    assert project.read().commits == 1 and project.store.get(thread_ref(REPO, 4))
+    assert events(project.store, "peelLoop") == [(4, True), (5, False)]
+
+
 def test_a_merge_brings_its_branch_in_just_before_itself(project):
     project.do("checkout", "-b", "side", "HEAD~1")
     project.add(2.5, "On the side", {"lib/b.cpp": "void peelLoop();\n"})
@@ -140,7 +151,8 @@ def test_the_command_line_imports_shows_and_exports(project, seenit, tmp_path):
     assert seenit("import", project.folder).out == f"{REPO}: read 3 commits; 1 release.\n"
     (direct,) = seenit("show", f"{REPO}@{project.run('rev-parse', '--short', 'HEAD')}", "--json").json
     assert (direct["kind"], direct["title"], direct["released_in"]) == ("commit", "Drop the declaration", "v1.0.0")
-    assert "v1.0.0" in seenit("show", f"{REPO}#2").out
+    shown = seenit("show", f"{REPO}#2").out
+    assert "v1.0.0" in shown and "known only from git" in shown and "comments" not in shown
     seenit("export", "all.jsonl")
     for _ in range(2):
         assert seenit("import", "all.jsonl", SEENIT_HOME=tmp_path / "other").status == 0

@@ -66,6 +66,14 @@ def test_a_strangers_message_is_sent_away_only_if_the_tracker_is_known_to_lack_i
     assert owner(workspace, LLVM).path == "mlir/lib/Lower.cpp"
 
 
+def test_a_history_that_begins_after_the_report_does_not_show_what_the_tracker_lacked(workspace, holding, clone):
+    holding(TOY)
+    llvm = clone(LLVM)
+    llvm.add(9, "The oldest commit that was read", {"mlir/lib/Lower.cpp": SOURCE})
+    llvm.read()
+    assert not owner(workspace, LLVM, created_at=day(5)).elsewhere
+
+
 def test_a_pass_and_an_op_agree_on_a_project_without_a_file(workspace, holding):
     passes = 'def SlideWindows\n    : Pass<"toy-slide-windows", "ModuleOp"> {\n}\n'
     holding(

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.suspects.clone import suspects_in_clone
+from bot.suspects.stored import span_named, suspects_in_store
 from index.history.git import Repository
 from tests.builders import REPO, crash_log, day
 from tests.history.clones import LLVM
@@ -76,6 +77,18 @@ def test_on_a_bump_it_takes_the_range_from_the_pin(ask, tracker, bot, clone):
     assert "among 10 commits" in reply and "llvm#111]" in reply.splitlines()[1]
     bot.workspace.store.update_repo(LLVM, private=True)
     assert "llvm#" not in ask(2, f"/seenit suspects\n\n{crash_log()}")
+
+
+def test_a_range_within_a_merged_branch_is_its_merge(clone):
+    git = clone(REPO)
+    git.add(1, "Start")
+    git.do("checkout", "-b", "side")
+    ends = [git.add(when, "On the side") for when in (2, 3)]
+    git.do("checkout", "main")
+    merge = git.do("merge", "--no-ff", "side", "-m", "Take the side in")
+    git.read()
+    span = span_named(git.store, " ".join(ends), [REPO])
+    assert [each.commit for each in suspects_in_store(git.store, "Hang", span, git.store.projects).suspects] == [merge]
 
 
 def test_the_last_days_come_first_unless_a_release_shipped_them_all(clone):

@@ -13,6 +13,11 @@ from index.ranking.scoring import judge, scores_of
 from tests.builders import crash_log, day, issue
 
 NAME = "reports"
+# The signals that the verdict's rules read. No rule applies here.
+RULED_ON = (
+    *("same_failure", "another_failure", "same_log", "whole_log", "repost", "other_culprit", "both_crash"),
+    *("parts_ways", "only_generic", "only_the_op", "settled", "maybe_fixed_in_build", "upstream"),
+)
 
 
 def tracker(telling, count=600, seed=0):
@@ -21,11 +26,7 @@ def tracker(telling, count=600, seed=0):
     names = {*recipe_of(NAME).order, *recipe_of(NAME).confidence} - {"score", "share", "margin"}
     for number in range(count):
         signals = {name: random.uniform(0, 0.3, 12) for name in sorted({*names, "group"})}
-        signals |= {name: np.zeros(12) for name in ("same_failure", "another_failure", "settled", "same_log", "repost")}
-        signals |= {
-            name: np.zeros(12)
-            for name in ("whole_log", "other_culprit", "both_crash", "parts_ways", "only_generic", "only_the_op")
-        }
+        signals |= {name: np.zeros(12) for name in RULED_ON}
         signals["report_terms"] = np.full(12, 50.0)
         right = (np.arange(12) == random.integers(12)) & (number % 3 == 0)
         signals[telling] += 0.5 * right

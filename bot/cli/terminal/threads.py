@@ -47,12 +47,10 @@ def print_hits(screen: Screen, hits: Sequence["Hit"], words: str) -> None:
 
 
 def print_known(screen: Screen, known: "Known") -> None:
-    closed = f", closed {known.closed_at:%Y-%m-%d}" if known.closed_at else ""
-    story = f"{_KINDS[known.kind]} by {known.author or 'someone'}, {known.created_at:%Y-%m-%d}{closed}"
     screen.say(
         plain(known.title, "bold"),
         screen.link(known.ref, known.url),
-        spaced(tag(known.state), plain(f"{story}, {counted(known.comment_count, 'comment')}", "dim")),
+        spaced(tag(known.state), plain(_story(known), "dim")),
     )
     more = f" and {len(known.files) - _MOST_FILES:,} more" * (len(known.files) > _MOST_FILES)
     facts = {
@@ -83,6 +81,14 @@ def print_known(screen: Screen, known: "Known") -> None:
         screen.heading("Corrections")
     for said in known.corrections:
         screen.say(plain(f"{said.kind} {said.target or said.owner or ''} ({said.by}, {said.at:%Y-%m-%d})"), indent=2)
+
+
+def _story(known: "Known") -> str:
+    kind, day = _KINDS[known.kind], f"{known.created_at:%Y-%m-%d}"
+    if known.from_git:
+        return f"{kind}, {day}, known only from git"
+    closed = f", closed {known.closed_at:%Y-%m-%d}" if known.closed_at else ""
+    return f"{kind} by {known.author or 'someone'}, {day}{closed}, {counted(known.comment_count, 'comment')}"
 
 
 def _pin_words(screen: Screen, pin: "PinnedBy") -> Text:
