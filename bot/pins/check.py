@@ -1,4 +1,8 @@
-"""Check one fix against one pin. Each fact from GitHub is kept in the store, so a slow check goes on next time."""
+"""Check one fix against one pin. Each fact from GitHub is kept in the store, so a slow check goes on next time.
+
+The answer takes three to five REST requests, and finding the bump about as many again. A failure leaves it unknown.
+Without credentials nothing is asked, and the kept facts or the stored bumps answer.
+"""
 
 import logging
 import time
@@ -21,7 +25,7 @@ from index.logs.builds import built_commits
 from index.projects.model import Pin, Project
 from index.store.database import DATABASE_OUTAGES
 from index.store.store import PIN_ANSWERS
-from index.threads.refs import Ref, thread_ref
+from index.threads.refs import Ref
 
 if TYPE_CHECKING:
     from bot.pins.remote import RemoteHistory
@@ -110,7 +114,8 @@ class PinCheck:
             return Presence(None)
         holder, since = self._pin.fork or self._pin.upstream, fix.at - EARLY_COPY
         commits = history.touching(holder, pinned, fix.main_path, since)
-        if history.is_full(commits) and commits[0].at > fix.at:  # upstream reverts come soon; local ones stay on top
+        # A fork's reverts are among the file's latest commits, and an upstream's among those soon after the fix.
+        if history.is_full(commits) and commits[0].at > fix.at:
             commits = (
                 history.touching(holder, pinned, fix.main_path, since, min(fix.at + _SOON, commits[0].at)) + commits
             )
@@ -151,9 +156,9 @@ class PinCheck:
             return None
         if first == len(changes) or (first == 0 and history.is_full(changes)):
             return ""
-        commit, number = Ref(repo, changes[first].sha, "commit"), changes[first].pull_number
+        commit = Ref(repo, changes[first].sha, "commit")
         stored = self._workspace.store.heads([commit]).get(commit)
-        return stored.url if stored else thread_ref(repo, number).url(pull=True) if number else commit.url()
+        return stored.url if stored else changes[first].ref_in(repo).url(pull=True)
 
     def _recall(self, kind: str, key: str, of_type: type[T], ask: Callable[["RemoteHistory"], T | None]) -> T | None:
         """For answers that never change."""

@@ -37,6 +37,7 @@ class Commit(Struct, frozen=True, kw_only=True):
 
     @property
     def pull_number(self) -> str | None:
+        """By which later commits speak of it. A copy may have it anywhere in its subject."""
         return next(reversed(_PULL_NUMBER.findall(self.subject)), None)
 
     @property
@@ -69,7 +70,10 @@ def last_effect(fix: Commit, history: Iterable[Commit]) -> Effect | None:
 
 
 def effects(fix: Commit, history: Iterable[C]) -> Iterator[tuple[C, Effect]]:
-    """The commits that apply or undo the fix."""
+    """The commits that apply or undo the fix, and name its hash, number or title.
+
+    One that does not name it is not seen, nor is a patch file that a build applies.
+    """
     effect: Effect | None = None
     doer = fix
     for commit in history:

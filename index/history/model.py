@@ -25,6 +25,8 @@ class Change(Commit, frozen=True, kw_only=True, omit_defaults=True):
 
     The commits that a merge brings in stand just before it. So a commit of the main line (the tip, its first parent,
     and so on) holds exactly the commits up to its own position.
+
+    No code is kept but the lines in `rewrites`. Files that rules.toml skips, and very large ones, are not read.
     """
 
     position: int

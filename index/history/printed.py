@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from index.data_files import read_toml
 from index.history.diffs import FileDiff
+from index.logs.names import folded_pass
 
 # Source wraps a long message into several literals, and puts values between them. Each piece is a key of its own.
 LEAST_WORDS, MOST_WORDS = 3, 10
@@ -50,8 +51,7 @@ def message_key(words: Sequence[str]) -> int:
 
 
 def pass_key(name: str) -> int:
-    """The same for `ConvertFooPass` and `convert-foo`."""
-    return _key("pass:" + re.sub(r"[^a-z0-9]|pass$", "", name.rpartition("::")[2].lower()))
+    return _key("pass:" + folded_pass(name.rpartition("::")[2]))
 
 
 def op_key(op: str) -> int:

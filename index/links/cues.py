@@ -1,4 +1,4 @@
-"""Loads cues.toml: kinds of words, and the wordings that hedge, settle or withdraw a statement."""
+"""Loads cues.toml: kinds of English words, and the wordings that hedge, settle or withdraw a statement."""
 
 import re
 from functools import cache, cached_property

@@ -91,7 +91,7 @@ class LinkGraph:
         return self._source.heads([ref for ref in refs if self._is_visible(ref)])
 
     def states(self, changes: Collection[Ref], heads: dict[Ref, Thread]) -> dict[Ref, State]:
-        """Where each stands. `heads` has those that are stored."""
+        """Where each stands: the latest revert or reland decides. `heads` has those that are stored."""
         names = {ref: names_of(heads[ref]) if ref in heads else {shortened(ref)} for ref in changes}
         events = self._reverts_and_relands(set().union(*names.values()))
 

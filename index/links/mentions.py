@@ -1,5 +1,9 @@
 """Finds the references in Markdown, leaving out what its author does not assert.
 
+A reference is `#N`, `GH-N`, `PR N`, `owner/repo#N`, `llvm#N`, `owner/repo@SHA`, a bare hash, a GitHub URL, a
+Phabricator review, or a pasted commit header or `git bisect` verdict. GitHub redirects `/pull/N` to an issue, so only
+the stored thread shows for sure which it is.
+
 Patterns stand in for a Markdown parser here: this runs on every comment of every imported thread, most of
 which are logs, and a parser costs more than the rest of the import.
 """

@@ -57,7 +57,7 @@ class StatementReader:
             f"{what} {where} {mention.names_repo}",
             "opening" if turn.index < 2 else "comment",
         ]
-        if mention is not mentions[-1]:
+        if mention is not mentions[-1]:  # of the commits after `/cherry-pick`, the last is the fix
             circumstances.append("not last")
         if turn.index > 1 and is_closing_word(thread, turn.at):
             circumstances.append(f"closing {what} {where}")

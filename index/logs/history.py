@@ -1,4 +1,7 @@
-"""What people say of when a bug came in."""
+"""What people say of when a bug came in.
+
+index/links reads culprits too, but only in stored threads. These few patterns also serve a pasted report.
+"""
 
 from collections.abc import Iterator
 from itertools import islice, pairwise

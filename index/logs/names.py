@@ -80,6 +80,11 @@ def without_brackets(text: str, parentheses: str = "") -> str:
     return "".join(kept)
 
 
+def folded_pass(name: str) -> str:
+    """The same for `ConvertFooPass` and `convert-foo`."""
+    return regex(r"[^a-z0-9]|pass$").sub("", name.lower())
+
+
 def base_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 

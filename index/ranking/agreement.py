@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from index.logs.model import Signature
+from index.logs.names import folded_pass
 from index.profile.terms import signature_term
 from index.ranking.traces import NEAR, has_run_on, parting_caller, path_score, trace_score
 
@@ -143,7 +144,7 @@ def _agreement(ours: Signature, theirs: Signature, rarity: Rarity) -> Agreement:
         same_place=ran_on or meet,
         other_message=bool(ours.message and theirs.message) and ours.is_crash == theirs.is_crash and likeness < 0.5,
         other_caller=parting_caller(ours.callers, theirs.callers, common) if may_part else "",
-        same_pass=_same_pass(ours.pass_name, theirs.pass_name),
+        same_pass=compared(folded_pass(ours.pass_name), folded_pass(theirs.pass_name)),
         same_op=compared(ours.op, theirs.op),
         same_case=ours.same_case(theirs),
         same_addresses=same_addresses,
@@ -163,10 +164,6 @@ def _message_likeness(ours: Signature, theirs: Signature) -> float:
 @lru_cache(maxsize=4096)
 def _words(message: str) -> frozenset[str]:
     return frozenset(_WORD.findall(message))
-
-
-def _same_pass(ours: str, theirs: str) -> int:
-    return compared(*(re.sub(r"[^a-z0-9]|pass$", "", name.lower()) for name in (ours, theirs)))
 
 
 def compared(ours: str, theirs: str) -> int:

@@ -8,7 +8,7 @@ from index.threads.model import RecordedLink, Thread
 
 
 def thread_before(thread: Thread, moment: datetime) -> Thread:
-    """Drop everything that happened at or after `moment`. Edits and labels carry no time, so they stay."""
+    """Drop what happened from `moment` on. Edits, labels, files and a dump's patches have no time, so stay."""
     past = replace(
         thread,
         updated_at=None,
@@ -17,6 +17,8 @@ def thread_before(thread: Thread, moment: datetime) -> Thread:
         corrections=tuple(correction for correction in thread.corrections if correction.at < moment),
         attachments={url: text for url, text in thread.attachments.items() if url in thread.body},
     )
+    if thread.diff_at and thread.diff_at >= moment:
+        past = replace(past, diff=None, diff_at=None)
     if _before(thread.merged_at or thread.closed_at, moment):
         return past
     return replace(
@@ -28,6 +30,7 @@ def change_times(thread: Thread) -> list[datetime]:
     """When `thread_before` starts to give a different answer."""
     times = [
         thread.merged_at or thread.closed_at,
+        thread.diff_at,
         *(comment.created_at for comment in thread.comments),
         *(_record_time(thread, record) for record in thread.records),
         *(correction.at for correction in thread.corrections),

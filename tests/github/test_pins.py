@@ -93,6 +93,12 @@ def test_the_first_bump_that_has_the_fix_is_named(world, connected):
     assert (fix.in_pin, fix.pin.commit, fix.pin.bump_url) == (True, later, f"https://github.com/{IREE}/pull/8")
 
 
+def test_a_bump_that_only_quotes_a_pull_requests_title_is_not_that_pull_request(world, connected):
+    world.bump(world.before, 2)
+    sha = world.bump(world.after, 13, 'Revert "Hold LLVM back (#7)"')
+    assert with_pin(connected, IREE, world.fix).pin.bump_url == f"https://github.com/{IREE}/commit/{sha}"
+
+
 @pytest.mark.parametrize("flags", [("-x",), ()])
 def test_a_cherry_pick_counts(world, connected, flags):
     world.bump(world.fork(world.before, "cherry-pick", *flags, world.fixed), 13)

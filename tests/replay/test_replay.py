@@ -1,8 +1,10 @@
 from msgspec.structs import replace
 
 from bot.replay.run import replay, review
+from bot.replay.timeline import open_timeline
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.threads.diff_digest import DiffDigest
 from index.threads.model import Correction, RecordedLink
 from tests.builders import comment, crash_log, day, issue, pull
 from tests.chores import LABEL, SLOW, SOURCE
@@ -45,6 +47,15 @@ def test_nothing_from_the_future_changes_an_answer(tmp_path):
     assert replayed(tmp_path / "later", future)[10] == then[10]
     assert then[10].similar[0].ref == ORIGINAL.ref
     assert then[1].similar == ()
+
+
+def test_patches_count_from_the_push_that_they_show(workspace):
+    patched = replace(OPEN_PULL, diff=DiffDigest(lines=4), diff_at=day(8))
+    workspace.store.save([patched])
+    with open_timeline(workspace) as timeline:
+        for moment, diff in ((7, None), (9, patched.diff)):
+            timeline.advance_to(day(moment))
+            assert timeline.past.store.get(patched.ref).diff == diff
 
 
 def test_earlier_comments_and_closings_do_count(tmp_path):
