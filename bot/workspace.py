@@ -56,11 +56,15 @@ class Workspace:
         self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold private repos and keys
         return open_store(self.database_url, self.project_files)
 
+    @property
+    def model(self) -> str:
+        return self.settings.model or self.config.model
+
     @cached_property
     def embedder(self) -> "Embedder":
         from index.embedding.embedder import shared_embedder
 
-        return shared_embedder(self.settings.model or self.config.model, self.settings.cache)
+        return shared_embedder(self.model, self.settings.cache)
 
     @property
     def weights_path(self) -> Path:
@@ -70,7 +74,7 @@ class Workspace:
     def weights(self) -> "Weights":
         from index.ranking.model import load_weights
 
-        return load_weights(self.weights_path)
+        return load_weights(self.weights_path, self.model)
 
     @property
     def index_folder(self) -> Path:

@@ -39,7 +39,7 @@ def calibrate(workspace: Workspace, advance: Callable[[int], None]) -> list[Tria
         rankers[name], trial = try_refit(name, current, examples[name])
         trials.append(trial)
     if any(trial.kept for trial in trials):
-        workspace.weights = replace(workspace.weights, rankers=rankers)
+        workspace.weights = replace(workspace.weights, rankers=rankers, model=workspace.model)
         write_whole(workspace.weights_path, msgspec.json.encode(workspace.weights))
     return trials
 

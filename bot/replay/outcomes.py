@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from index.batches import batches
 from index.links.graph import LinkGraph
 from index.links.groups import joined
 from index.store.store import Store
@@ -25,8 +26,9 @@ def read_outcomes(store: Store) -> Outcomes:
     filed_at = store.issue_dates()
     pairs: list[tuple[Ref, Ref]] = []
     fixes: dict[Ref, set[Ref]] = {}
-    for ref in filed_at:
-        for link in LinkGraph(store).links(ref, "claimed"):
+    for refs in batches(filed_at):
+        graph = LinkGraph(store)  # it remembers all that it has resolved
+        for ref, link in ((issue, said) for issue in refs for said in graph.links(issue, "claimed")):
             if link.direction == "subject":
                 if link.role == "duplicate" and link.ref in filed_at:
                     pairs.append((ref, link.ref))

@@ -57,6 +57,7 @@ class _Versioned(Struct, frozen=True):
 
 class Weights(_Versioned, frozen=True):
     rankers: dict[str, Ranker]  # by the names in recipes.toml
+    model: str = ""  # the one that they were calibrated with
 
     def for_duplicates(self, report: Profile) -> Ranker:
         return self.rankers[duplicate_ranker_name(report)]
@@ -102,11 +103,12 @@ def with_standing(order: dict[str, float], signals: Signals) -> Signals:
     return signals | standing
 
 
-def load_weights(own: Path) -> Weights:
-    """The weights that `seenit calibrate` left at `own`, unless they are for other signals. Else the shipped ones."""
+def load_weights(own: Path, model: str) -> Weights:
+    """The weights that `seenit calibrate` left at `own`, if they are for these signals and this model."""
     try:
         if own.exists() and msgspec.json.decode(text := own.read_bytes(), type=_Versioned).format == FORMAT:
-            return msgspec.json.decode(text, type=Weights)
+            calibrated = msgspec.json.decode(text, type=Weights)
+            return calibrated if calibrated.model == model else shipped_weights()
     except msgspec.DecodeError as error:
         raise BadInputError(f"{own} is damaged ({error}). Remove it, and run `seenit calibrate` again.") from None
     return shipped_weights()

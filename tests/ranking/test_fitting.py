@@ -72,14 +72,15 @@ def test_a_short_history_changes_nothing(workspace):
 
 
 def test_own_weights_are_used_unless_outdated_and_refused_if_damaged(tmp_path, fitted):
-    path, own = tmp_path / "weights.json", Weights(shipped_weights().format, shipped_weights().rankers | {NAME: fitted})
+    path, shipped = tmp_path / "weights.json", shipped_weights()
+    own = Weights(shipped.format, shipped.rankers | {NAME: fitted}, "a model")
     path.write_bytes(msgspec.json.encode(own))
-    assert load_weights(path) == own
+    assert (load_weights(path, "a model"), load_weights(path, "another")) == (own, shipped)
     path.write_text('{"format": 1, "rankers": {"duplicates": {"order": {}, "trees": {}}}}')
-    assert load_weights(path) == shipped_weights()
+    assert load_weights(path, "a model") == shipped_weights()
     path.write_text("{")
     with pytest.raises(BadInputError, match="damaged"):
-        load_weights(path)
+        load_weights(path, "a model")
 
 
 def test_the_score_of_a_proven_candidate_is_learned_from_such_candidates(fitted):
