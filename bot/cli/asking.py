@@ -104,4 +104,4 @@ def exit_status(night: "Night", fail_on: Sequence[FailOn] | None) -> int:
     """A file that was not read may hold anything, so that outranks what the others hold."""
     if faults := [fail(fault, 2) for fault in night.faults]:
         return faults[0]
-    return 4 if any(bug.status in (fail_on or ()) and bug.change != "stayed" for bug in night.failing) else 0
+    return 4 if any(bug.status in (fail_on or ()) and bug.is_news for bug in night.failing) else 0

@@ -39,5 +39,11 @@ def compared(night: Night, baseline: list[Bug]) -> Night:
     found = [(bug, earlier_names(bug)) for bug in night.bugs]
     stayed = {name for _, own in found for name in own}
     gone = (replace(bug, change="gone", count=0, members=()) for bug in baseline if bug.fingerprint not in stayed)
-    bugs = (replace(bug, change="stayed" if own else "appeared") for bug, own in found)
+    regressed = {bug.fingerprint for bug in baseline if bug.status == "regressed"}
+    bugs = (
+        replace(bug, change="stayed", has_regressed_since=bug.status == "regressed" and not own & regressed)
+        if own
+        else replace(bug, change="appeared")
+        for bug, own in found
+    )
     return replace(night, bugs=tuple(bugs), gone=() if night.faults else tuple(gone))

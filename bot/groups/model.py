@@ -33,6 +33,7 @@ class Bug(Struct, frozen=True, kw_only=True):
     fingerprint: str  # first, since that is how a file of results is told from a log
     status: Status
     change: Literal["appeared", "stayed", "gone"] | None = None  # since the baseline
+    has_regressed_since: bool = False  # it was in the baseline, but had not regressed then
     count: int  # 0 for one that has gone, and for text that holds no failure
     members: tuple[str, ...]  # files, and FILE::TEST; the sample's comes first
     failure: Failure | None  # None for a report in words alone
@@ -44,6 +45,10 @@ class Bug(Struct, frozen=True, kw_only=True):
     caveat: str = ""  # what its logs cannot tell
     triage: Triage
     draft: Draft | None = None
+
+    @property
+    def is_news(self) -> bool:
+        return self.change != "stayed" or self.has_regressed_since
 
     @property
     def stated(self) -> Stated | None:

@@ -44,7 +44,7 @@ def tally(night: Night) -> str:
 
 
 def by_urgency(night: Night) -> list[Bug]:
-    return sorted(night.failing, key=lambda bug: (bug.change == "stayed", _URGENCY.index(bug.status)))
+    return sorted(night.failing, key=lambda bug: (not bug.is_news, _URGENCY.index(bug.status)))
 
 
 def status_words(bug: Bug) -> str:
@@ -84,7 +84,7 @@ def night_markdown(night: Night, projects: Projects) -> str:
 
 def annotations(night: Night) -> Iterator[str]:
     """Workflow commands, for the bugs that need someone."""
-    urgent = [bug for bug in by_urgency(night) if bug.status in ("new", "regressed") and bug.change != "stayed"]
+    urgent = [bug for bug in by_urgency(night) if bug.status in ("new", "regressed") and bug.is_news]
     for bug in urgent[:_MOST_ANNOTATIONS]:
         names, more = some_members(bug)
         lines = [bug_title(bug), f"Was {bug.issue.url}" if bug.issue else "", *map(one_line, names), more]

@@ -75,7 +75,6 @@ def _similar(case: Case, comparison: Comparison, decision: Decision, facts: Fact
         same_crash=agreement.same_failure,
         same_signature=agreement.ours is not None and agreement.ours == agreement.theirs,
         in_doubt=decision.in_doubt,
-        closed_before=bool(facts["closed"]),
         is_later=_is_later(case, other.ref, created_at),
         citable=_is_citable(case, other.ref, created_at)
         and not (group | {link.ref for link in chain}) & case.already_linked,

@@ -40,7 +40,6 @@ class Similar(Struct, frozen=True, kw_only=True):
     same_crash: bool = False  # the same specific failure; for a crash, through the same caller
     same_signature: bool = False  # its log reads the same in every part, down to any addresses
     in_doubt: bool = False  # something rules out that it is called the same bug
-    closed_before: bool = False  # before this report was filed
     is_later: bool = False  # filed after this report
     citable: bool = True  # not if it is later than the report, or the author already linked it
     original: KnownLink | None = None  # the end of its chain of duplicates

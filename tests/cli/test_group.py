@@ -70,6 +70,13 @@ def test_a_baseline_marks_what_came_and_went_and_only_what_came_fails_the_run(se
     assert "other.jsonl:1 is not a line" in seenit("group", "night", "--baseline", "other.jsonl").err
 
 
+def test_a_bug_in_the_baseline_fails_the_run_once_when_its_fix_did_not_help(seenit, night):
+    run = ("group", "night", "--fail-on", "regressed", "--save")
+    assert seenit(*run, "1.jsonl").status == 0
+    assert seenit(*run, "2.jsonl", "--built", "2040-01-01", "--baseline", "1.jsonl").status == 4
+    assert seenit(*run, "3.jsonl", "--built", "2040-01-01", "--baseline", "2.jsonl").status == 0
+
+
 def test_an_unreadable_file_is_never_taken_for_a_clean_run(seenit):
     Path("cut.zip").write_bytes(zipped({"a.log": NEW})[:50])
     for command in ("group", "triage"):
