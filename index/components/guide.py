@@ -1,4 +1,4 @@
-"""What is known of one repository's components. docs/components.md explains each key."""
+"""What is known of one repository's components. docs/projects.md explains each key."""
 
 from functools import cached_property
 from pathlib import Path
@@ -66,5 +66,5 @@ def load_guides(user_folder: Path) -> dict[str, Guide]:
 
 
 def _read_guide(path: Path) -> Guide:
-    with refusing_faults(path, "components", "docs/components.md"):
+    with refusing_faults(path, "components", "docs/projects.md"):
         return read_toml(path, Guide)
