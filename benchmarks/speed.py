@@ -2,8 +2,8 @@
 
 python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,recall,commands,replay,calibrate]
 
-With --git CLONE, the stores hold that clone's latest commits too. With --release CHECKOUT, replay and calibration are
-compared with that older seenit, which runs its own copy of this benchmark just before.
+With --git CLONE, the stores hold the latest commits of that clone of IREE too. With --release CHECKOUT, replay and
+calibration are compared with that older seenit, which runs its own copy of this benchmark first.
 """
 
 import json
@@ -38,6 +38,7 @@ from tests.standin.server import StandIn
 from tests.standin.world import TOKEN
 from tests.tracker import Bot, Tracker
 
+LLVM, IREE = "llvm/llvm-project", "iree-org/iree"
 SIZES = (2_000, 20_000, 200_000)
 REPORTS, COLD_RUNS, COMMITS = 200, 7, 2000
 RECIPE = [sys.executable, "-m", "benchmarks.recipe"]
@@ -55,7 +56,7 @@ class Bench:
     def home(self, size):
         home = grown_home(self.sets, size, {ref_of(report["url"]) for report in self.reports})
         if self.clone:
-            run([*SEENIT, "import", self.clone, "--repo", "iree-org/iree", "--depth", str(COMMITS)], home)
+            run([*SEENIT, "import", self.clone, "--repo", IREE, "--depth", str(COMMITS)], home)
         return home
 
     def time_import(self):
@@ -71,7 +72,7 @@ class Bench:
         theirs = median(run([*RECIPE, "triage", self.scratch / "flat.faiss"], stdin=text) for text in texts[:3])
         for size in (SIZES[0], SIZES[-1]):
             home = self.home(size)
-            url = next(Workspace(Settings(home=home)).store.threads("llvm/llvm-project")).url
+            url = next(Workspace(Settings(home=home)).store.threads(LLVM)).url
             compare(
                 f"cold triage, {size:,} threads",
                 median(run([*SEENIT, "triage", "-"], home, text) for text in texts),
@@ -91,20 +92,20 @@ class Bench:
 
     def time_api(self):
         model = recipe.load_model()
-        for size in SIZES:
+        for size, repo in [*((size, LLVM) for size in SIZES), *[(SIZES[1], IREE)] * bool(self.clone)]:
             index, server = random_index(size), Server(self.home(size), "http://127.0.0.1:9", github_token="").start()
             try:
                 ours, theirs = [], []
                 for batch in range(0, REPORTS, 20):  # in turns, so that both meet the same disturbances
                     reports = self.reports[batch : batch + 20]
-                    ours += [timed(post, server, report) for report in reports]
+                    ours += [timed(post, server, report, repo) for report in reports]
                     theirs += [timed(recipe.nearest, model, index, recipe.raw_text(report)) for report in reports]
                     time.sleep(0.3)  # PyTorch's threads spin for a while
                 peaks = [peak_megabytes(pid) for pid in (server.process.pid, server.worker_pid())]
             finally:
                 server.kill()
             note = f"p99 {np.quantile(ours, 0.99):.3f} s; peak memory {peaks[0]} MB, and the worker's {peaks[1]} MB"
-            compare(f"POST /api/triage, {size:,} threads", median(ours), median(theirs), note)
+            compare(f"POST /api/triage in {repo}, {size:,} threads", median(ours), median(theirs), note)
 
     def time_help(self):
         ours, theirs = zip(*((run([*SEENIT, "--help"]), run([*EMPTY_APP, "--help"])) for _ in range(11)), strict=True)
@@ -184,8 +185,8 @@ def add(workspace, thread):
     workspace.index.fill_vectors()
 
 
-def post(server, report):
-    line = {"repo": "llvm/llvm-project", **{key: report[key] for key in ("title", "body", "createdAt")}}
+def post(server, report, repo):
+    line = {"repo": repo, **{key: report[key] for key in ("title", "body", "createdAt")}}
     server.http.post("/api/triage", json=line, headers={"Authorization": f"Bearer {API_TOKEN}"}).raise_for_status()
 
 

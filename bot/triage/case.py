@@ -64,6 +64,10 @@ class Case:
         """The repositories whose commits are stored."""
         return self.workspace.store.history.repo_names() - self.hidden
 
+    def may_be_fixed_in(self, repo: str) -> bool:
+        filed_in = self.report.repo
+        return filed_in in (None, repo) or repo in self.projects.upstreams_of(filed_in)
+
     @cached_property
     def built_by(self) -> float | None:
         """A time by which the reporter's build existed: when its commit was merged, or another report first ran it."""

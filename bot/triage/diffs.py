@@ -102,7 +102,10 @@ def compare_diffs(case: Case, pool: Pool, by_text: Column) -> Diffs | None:
 def _shortlist(case: Case, pool: Pool, by_text: Column) -> list[int]:
     """Diffs are slow to compare, so only the best by their texts and by a sample of their tests are."""
     pulls, ours = pool.candidates, set(unpacked(sampled(runs_of(case.reading.code))).tolist())
-    stored = [at for at, pull in enumerate(pulls) if pull.has_patch or pull.repo in case.histories]
+    repos = set(filter(case.may_be_fixed_in, {pull.repo for pull in pulls}))
+    stored = [
+        at for at, pull in enumerate(pulls) if pull.repo in repos and (pull.has_patch or pull.repo in case.histories)
+    ]
     shared = {at: len(ours.intersection(unpacked(pulls[at].tests).tolist())) for at in stored}
     by_tests = nlargest(_BY_TESTS, filter(shared.get, stored), lambda at: shared[at] ** 2 / (len(pulls[at].tests) + 40))
     return sorted({*nlargest(_BY_TEXT, stored, lambda at: by_text[at]), *by_tests})

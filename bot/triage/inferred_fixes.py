@@ -25,7 +25,8 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
     if not pool.candidates:
         return
     ranker, diffs = case.workspace.weights.for_fixes(case.profile), None
-    if has_diffs := case.histories or any(pull.has_patch for pull in pool.candidates):
+    with_diffs = case.histories | {pull.repo for pull in pool.candidates if pull.has_patch}
+    if has_diffs := any(map(case.may_be_fixed_in, with_diffs)):
         from bot.triage.diffs import compare_diffs, with_alike_tests
 
         pool = with_alike_tests(case, pool)
@@ -64,8 +65,7 @@ def infer_fixes(case: Case) -> Iterator[Fix]:
 
 
 def _doubt(case: Case, pull: Profile, state: State, clues: list[str]) -> str:
-    filed_in = case.report.repo
-    if filed_in not in (None, pull.repo) and pull.repo not in case.projects.upstreams_of(filed_in):
+    if not case.may_be_fixed_in(pull.repo):
         return "this project is not built on that one"
     if state in ("closed", "reverted"):
         return f"it was {state}"

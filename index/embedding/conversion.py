@@ -11,10 +11,12 @@ import onnx
 import torch
 from onnx.helper import make_node
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxscript import ir
 from sentence_transformers import SentenceTransformer
 
 from index.embedding.embedder import CPU_GRAPH, DESCRIPTION, GPU_GRAPH, TOKENIZER, Description, has_gpu
 
+_TOKEN_BY_TOKEN = ("Add", "Mul", "Gelu", "LayerNormalization", "Split")
 _UNRELATED_REPORTS = (
     "The compiler crashes while inlining a recursive function",
     "Wrong result for a signed division at -O2",
@@ -44,6 +46,7 @@ def export_model(name: str, folder: Path) -> None:
     any_shape = dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
     program = torch.onnx.export(module, example, dynamo=True, dynamic_shapes=(any_shape, any_shape), verbose=False)
     assert program is not None
+    _pool_early(program.model.graph)
     graph = program.model_proto
     del graph.graph.value_info[:]  # the quantizer infers shapes again, and rejects the exporter's
     if has_gpu():
@@ -66,6 +69,32 @@ def export_model(name: str, folder: Path) -> None:
     )
     for path in folder.iterdir():
         path.chmod(0o644)  # an image bakes the model in as root and reads it as someone else
+
+
+def _pool_early(graph: ir.Graph) -> None:
+    """Where one token's vector stands for the text, the steps after the last attention need only that token."""
+    pooling = next((node for node in reversed(graph) if node.op_type == "GatherElements"), None)
+    if pooling is None or (tokens := pooling.inputs[0]) is None or not tokens.shape or tokens.shape.rank() != 3:
+        return
+    moved = [pooling]
+    for node in reversed(graph):
+        users = {use.node for output in node.outputs for use in output.uses()}
+        by_weights = node.op_type == "MatMul" and any(value and value.is_initializer() for value in node.inputs)
+        if users and users <= {*moved} and (node.op_type in _TOKEN_BY_TOKEN or by_weights):
+            moved.append(node)
+    entries = [
+        (node, at, value)
+        for node in moved[1:]
+        for at, value in enumerate(node.inputs)
+        if value and not value.is_initializer() and value.producer() not in moved
+    ]
+    if entries and all(value.shape == tokens.shape for _, _, value in entries):
+        for node, at, value in entries:
+            graph.append(picked := ir.node("GatherElements", [value, pooling.inputs[1]], dict(pooling.attributes)))
+            node.replace_input_with(at, picked.outputs[0])
+        pooling.outputs[0].replace_all_uses_with(tokens)
+        graph.remove(pooling, safe=True)
+        graph.sort()
 
 
 def _scale_each_token(graph: onnx.GraphProto) -> None:
