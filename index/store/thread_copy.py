@@ -2,9 +2,12 @@
 
 from collections import deque
 from datetime import UTC, datetime
+from functools import cache
+from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Table, delete, event, insert, select
+from sqlalchemy.dialects import sqlite
 
 from index.batches import batches
 from index.store.database import read, writing
@@ -21,7 +24,10 @@ _ID_COLUMNS = (threads.c.id, profiles.c.thread_id, links.c.thread_id, vectors.c.
 
 class ThreadCopy:
     def __init__(self, present: Store, past: Store) -> None:
+        """`past` is an empty SQLite store, which need not outlive a crash."""
         self._present, self._past = present, past
+        event.listen(past.engine, "connect", _write_in_place)
+        past.engine.dispose()
         self.issues: list[tuple[datetime, Ref]] = []  # oldest first
         self._finished_at: dict[int, datetime] = {}  # after this, what the present derived from a thread holds
         self._revision = present.clock()[1]
@@ -59,9 +65,18 @@ class ThreadCopy:
         with writing(self._past.engine) as (connection, revision):
             for key in _ID_COLUMNS:
                 connection.execute(delete(key.table).where(key.in_(ids)))
-                if own := rows[key.table]:
-                    connection.execute(insert(key.table), [row._asdict() for row in own])
+                if own := rows[key.table]:  # past SQLAlchemy, which takes longer over each row than SQLite does
+                    connection.exec_driver_sql(_insert_into(key.table), list(map(tuple, own)))
             for thread_id, thread in unfinished.items():
                 write_thread(connection, thread_id, thread)
             write_derived(connection, revision, {key: derive(each, projects) for key, each in unfinished.items()})
             record_changes(connection, revision, ids)
+
+
+@cache
+def _insert_into(table: Table) -> str:
+    return str(insert(table).compile(dialect=sqlite.dialect()))
+
+
+def _write_in_place(connection: Any, _record: object) -> None:
+    connection.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA cache_size = -30000")
