@@ -15,8 +15,6 @@ from bot.workspace import Workspace
 T = TypeVar("T")
 Task = Callable[[Workspace], T]
 
-_own_workspace = cache(Workspace)
-
 
 def in_processes(workspace: Workspace, tasks: Iterable[Task[T]], jobs: int) -> Iterator[T]:
     """The results in the order of the tasks. One job runs in this process."""
@@ -38,6 +36,13 @@ def end_with_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()
+
+
+@cache
+def _own_workspace(settings: Settings) -> Workspace:
+    workspace = Workspace(settings)
+    workspace.embedder.has_cores_to_spare = False
+    return workspace
 
 
 def _run(settings: Settings, task: Task[T]) -> T:

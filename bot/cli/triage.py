@@ -142,6 +142,8 @@ def _run_batch(path: Path, repo: str | None, asker: Asker, show: Callable[["Tria
     from bot.text import one_line
     from bot.triage.batch import Refused, triage_batch
 
+    if asker.workspace and path.is_file():
+        asker.workspace.embedder.has_cores_to_spare = False
     status = 0
     with progress("Triaging", hidden=sys.stdout.isatty()) as advance:
         for result in triage_batch(path, repo, partial(answer_as_one, asker.ask, asker.projects)):

@@ -14,7 +14,7 @@ from index.errors import BadInputError
 from index.threads.fields import text_of
 from index.threads.json_stream import read_records
 
-_AT_ONCE = 2  # one report is embedded while another is ranked
+_AT_ONCE = 3  # some reports are embedded while another is ranked
 
 
 class Refused(Struct, frozen=True):

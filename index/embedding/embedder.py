@@ -57,6 +57,7 @@ class Embedder:
         self.key = _model_key(model)  # vectors are stored under it, so those of two models never mix
         self._folder = (cache_folder or user_cache_path("seenit")) / "models" / self.key
         self._pool = ThreadPoolExecutor(CORES)
+        self.has_cores_to_spare = True  # not while other reports are worked on beside this one
 
     @cached_property
     def description(self) -> Description:
@@ -65,7 +66,8 @@ class Embedder:
     def start(self, texts: Sequence[str]) -> "Embedding":
         """Begin to compute a unit vector for each text, and leave the caller's thread free meanwhile."""
         # Cores that share a text spend time waiting for each other, so many texts get one core each.
-        session = self._shared_cores if len(texts) <= _FEW_TEXTS or has_gpu() else self._one_core
+        is_alone = self.has_cores_to_spare and len(texts) <= _FEW_TEXTS
+        session = self._shared_cores if is_alone or has_gpu() else self._one_core
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         # A CPU is fastest on unpadded texts, and a text's vector then never depends on its neighbours.
         longest_first = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
