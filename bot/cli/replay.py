@@ -23,7 +23,8 @@ def replay_history(
     start, workspace = time_of(since, "--since"), Workspace()
     dates = workspace.store.issue_dates().values()
     if not dates:
-        raise SeenitError(how_to_fill(workspace))
+        no_issues = "The store holds no issues to replay. `seenit sync` fetches them, with a token."
+        raise SeenitError(no_issues if workspace.store.size() else how_to_fill(workspace))
     embed_waiting(workspace)
     with progress("Replaying", sum(start is None or date >= start.timestamp() for date in dates)) as advance:
         if as_json:

@@ -7,7 +7,7 @@ import pytest
 import typer
 
 from bot.cli.app import app
-from tests.builders import REPO, issue
+from tests.builders import REPO, issue, pull
 from tests.servers import SEENIT
 from tests.standin.fixtures import free_port
 
@@ -82,3 +82,9 @@ def test_every_command_has_an_example_and_a_place_in_the_manual(seenit, name):
 def test_the_shell_completes_commands(seenit):
     ran = seenit(_SEENIT_COMPLETE="complete_bash", COMP_WORDS="seenit sw", COMP_CWORD=1)
     assert ran.out.split() == ["sweep"]
+
+
+def test_a_store_of_changes_alone_is_not_called_empty(seenit, workspace):
+    workspace.store.save([pull(1)])
+    ran = seenit("replay")
+    assert (ran.status, "holds no issues" in ran.err) == (1, True)
