@@ -80,6 +80,7 @@ def test_a_downstreams_tool_beats_an_upstreams_pattern():
     ("repo", "pin", "title"),
     [
         ("iree-org/iree", 0, "Integrate LLVM at llvm/llvm-project@1234567"),
+        ("iree-org/iree", 0, "Update LLVM to llvm/llvm-project@1234567"),
         ("iree-org/iree", 0, "Integrates/llvm@1234567"),
         ("onnx/onnx-mlir", 0, "Update the llvm commit to 1234567"),
         ("tenstorrent/tt-mlir", 1, "Uplift third_party/tt-metal to 1234567 2025-01-01"),
