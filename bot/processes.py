@@ -46,4 +46,9 @@ def _own_workspace(settings: Settings) -> Workspace:
 
 
 def _run(settings: Settings, task: Task[T]) -> T:
-    return task(_own_workspace(settings))
+    """A long task hears Ctrl-C too, so that it cleans up and the parent need not wait for it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return task(_own_workspace(settings))
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

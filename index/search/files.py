@@ -42,7 +42,7 @@ class IndexFiles:
     def __init__(self, folder: Path, store: Store, model: str, centre: Sequence[float]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._store, self._model, self._centre = folder, store, model, centre
-        self._lock = threading.Lock()
+        self._lock, self._file_lock = threading.Lock(), FileLock(f"{folder}.lock")
         self._opened: tuple[str, WordIndex, tuple[VectorIndex, ...]] | None = None
         self._latest: tuple[tuple[str, int], Snapshot] | None = None
 
@@ -50,7 +50,7 @@ class IndexFiles:
         """The indexes, holding every write that the store had committed when this was called."""
         if not rebuild and (latest := self._latest) and latest[0] == self._store.clock():
             return latest[1]
-        with self._lock, FileLock(f"{self._folder}.lock"):
+        with self._lock, self._file_lock:
             store_id, revision = self._store.clock()
             manifest = None if rebuild else self._sound_manifest(store_id, revision)
             try:

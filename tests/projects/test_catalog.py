@@ -3,7 +3,9 @@ import re
 import pytest
 
 from index.errors import BadInputError
+from index.links.pulls import read_bump
 from index.projects.catalog import load_projects
+from tests.builders import pull
 
 PROJECTS = load_projects()
 MINIMAL = 'repo = "Me/Toy"\nname = "Toy"\nshort_name = "toy"\n'
@@ -80,6 +82,7 @@ def test_a_downstreams_tool_beats_an_upstreams_pattern():
     ("repo", "pin", "title"),
     [
         ("iree-org/iree", 0, "Integrate LLVM at llvm/llvm-project@1234567"),
+        ("iree-org/iree", 1, "Integrate llvm/torch-mlir@1234567"),
         ("iree-org/iree", 0, "Update LLVM to llvm/llvm-project@1234567"),
         ("iree-org/iree", 0, "Integrates/llvm@1234567"),
         ("onnx/onnx-mlir", 0, "Update the llvm commit to 1234567"),
@@ -87,7 +90,7 @@ def test_a_downstreams_tool_beats_an_upstreams_pattern():
     ],
 )
 def test_bump_titles_give_the_commit(repo, pin, title):
-    assert re.search(PROJECTS.get(repo).pins[pin].bump_titles[0], title, re.IGNORECASE)["sha"] == "1234567"
+    assert read_bump(pull(1, title, repo=repo), PROJECTS) == (PROJECTS.get(repo).pins[pin].upstream, "1234567")
 
 
 def test_a_pins_pattern_takes_its_own_commit_from_a_shared_file():

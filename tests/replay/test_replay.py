@@ -58,6 +58,15 @@ def test_patches_count_from_the_push_that_they_show(workspace):
             assert timeline.past.store.get(patched.ref).diff == diff
 
 
+def test_a_store_on_postgresql_replays_as_one_on_sqlite(tmp_path, postgres):
+    threads = [replace(ORIGINAL, comments=(comment(5, "Fixed by #3"),)), BYSTANDER, OPEN_PULL, REPORT]
+    workspace = Workspace(Settings(home=tmp_path / "shared", database_url=postgres.new_database()))
+    workspace.store.save(threads)
+    workspace.index.fill_vectors()
+    results = {thread.number: result for thread, result, _ in replay(workspace, None, lambda _: None)}
+    assert results == replayed(tmp_path / "own", threads)
+
+
 def test_earlier_comments_and_closings_do_count(tmp_path):
     fixed = replace(ORIGINAL, comments=(comment(5, "Fixed by #4"),), state="closed", closed_at=day(5))
     result = replayed(tmp_path, [fixed, pull(4), REPORT])[10]
