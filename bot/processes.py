@@ -11,9 +11,14 @@ from typing import TypeVar
 
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.embedding.embedder import CORES
 
 T = TypeVar("T")
 Task = Callable[[Workspace], T]
+
+
+def job_count(items: int, worth_a_process: int, most: int) -> int:
+    return min(CORES, most, 1 + items // worth_a_process)
 
 
 def in_processes(workspace: Workspace, tasks: Iterable[Task[T]], jobs: int) -> Iterator[T]:

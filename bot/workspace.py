@@ -39,7 +39,8 @@ class Workspace:
 
     def config_of(self, repo: str | None) -> RepoConfig:
         """By the repository's present name: a rename does not silence seenit."""
-        listed = {self.projects.canonical(name): config for name, config in self.config.repos.items()}
+        repos = self.config.repos
+        listed = dict(zip(map(self.projects.canonical, repos), repos.values(), strict=True)) if repos else {}
         return listed.get(repo or "", RepoConfig("off"))
 
     def known_repos(self) -> set[str]:

@@ -37,8 +37,11 @@ def retract_outdated(workspace: Workspace) -> None:
 
 
 def sources_now(workspace: Workspace, claims: Claims) -> Sources:
-    refs = (_present(workspace, source.ref) for source in claims.sources or ())
-    return {ref: workspace.store.get(ref) for ref in refs}
+    return {ref: workspace.store.get(ref) for ref in source_refs(workspace, claims)}
+
+
+def source_refs(workspace: Workspace, claims: Claims) -> list[Ref]:
+    return [_present(workspace, source.ref) for source in claims.sources or ()]
 
 
 def is_outdated(workspace: Workspace, claims: Claims, repo: str, now: Sources) -> bool:

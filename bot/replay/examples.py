@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from bot.processes import in_processes
+from bot.processes import in_processes, job_count
 from bot.replay.outcomes import Outcomes
 from bot.replay.timeline import open_timeline
 from bot.triage.case import Case
@@ -19,7 +19,6 @@ from bot.triage.duplicates import compare_issues
 from bot.triage.report import Report, as_filed
 from bot.workspace import Workspace
 from index.batches import batches
-from index.embedding.embedder import CORES
 from index.logs.read import only_logs, read_text
 from index.ranking.comparison import Comparison
 from index.ranking.duplicates import duplicate_signals
@@ -93,7 +92,7 @@ def _sample(items: list[T], most: int | None) -> list[T]:
 
 
 def _jobs(questions: int) -> int:
-    return min(CORES, _MOST_JOBS, 1 + questions // _WORTH_A_PROCESS)
+    return job_count(questions, _WORTH_A_PROCESS, _MOST_JOBS)
 
 
 def _ask_in_their_time(questions: list[Question], jobs: int, workspace: Workspace) -> list[Example]:

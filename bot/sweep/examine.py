@@ -1,13 +1,12 @@
 """Open issues, through the steps of triage that a finding needs."""
 
-import os
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
 
 from bot.owner.model import Owner
-from bot.processes import in_processes
+from bot.processes import in_processes, job_count
 from bot.sweep.duplicates import duplicate_pairs
 from bot.sweep.fixes import fix_finding
 from bot.sweep.model import Examined, Finding, Lead, cited
@@ -34,7 +33,7 @@ def examine_all(
 ) -> Iterator[dict[int, Examined]]:
     """A page at a time, by number."""
     tasks = (partial(_examine_page, dict(page), hidden) for page in batches(leads.items(), _PAGE))
-    jobs = jobs or min(os.cpu_count() or 1, _MOST_JOBS, 1 + len(leads) // _ISSUES_WORTH_A_PROCESS)
+    jobs = jobs or job_count(len(leads), _ISSUES_WORTH_A_PROCESS, _MOST_JOBS)
     return in_processes(workspace, tasks, jobs)
 
 

@@ -12,6 +12,7 @@ from index.links.mentions import mentioned_refs
 from index.logs.read import read_text
 from index.profile.model import Profile
 from index.profile.read import profile_of_text
+from index.profile.terms import Terms, sampled, unpacked
 from index.search.candidates import KINDS, Finder, Kind
 from index.threads.model import Thread
 from index.threads.refs import Ref
@@ -63,6 +64,13 @@ class Case:
     def histories(self) -> set[str]:
         """The repositories whose commits are stored."""
         return self.workspace.store.history.repo_names() - self.hidden
+
+    @cached_property
+    def reproducer_runs(self) -> Terms:
+        """A sample, taken as that of a change's tests is."""
+        from index.history.digests import runs_of
+
+        return unpacked(sampled(runs_of(self.reading.code)))
 
     def may_be_fixed_in(self, repo: str) -> bool:
         filed_in = self.report.repo

@@ -12,7 +12,7 @@ from bot.workspace import Workspace
 from index.history.digests import runs_of
 from index.history.model import Change
 from index.logs.read import read_text
-from index.profile.terms import sampled, unpacked
+from index.profile.terms import unpacked
 from index.ranking.changes import ChangeComparison, change_ranker
 from index.ranking.model import Ranker
 from index.ranking.overlap import Column
@@ -61,8 +61,8 @@ class Diffs(NamedTuple):
 
 def with_alike_tests(case: Case, pool: Pool) -> Pool:
     """A fix's words are often not the report's, while its test is the reproducer."""
-    if runs := sampled(runs_of(case.reading.code)):
-        case.finder.add_by_tests(unpacked(runs))
+    if case.reproducer_runs.size:
+        case.finder.add_by_tests(case.reproducer_runs)
         return case.finder.pool("pull")
     return pool
 
@@ -101,7 +101,7 @@ def compare_diffs(case: Case, pool: Pool, by_text: Column) -> Diffs | None:
 
 def _shortlist(case: Case, pool: Pool, by_text: Column) -> list[int]:
     """Diffs are slow to compare, so only the best by their texts and by a sample of their tests are."""
-    pulls, ours = pool.candidates, set(unpacked(sampled(runs_of(case.reading.code))).tolist())
+    pulls, ours = pool.candidates, set(case.reproducer_runs.tolist())
     repos = set(filter(case.may_be_fixed_in, {pull.repo for pull in pulls}))
     stored = [
         at for at, pull in enumerate(pulls) if pull.repo in repos and (pull.has_patch or pull.repo in case.histories)

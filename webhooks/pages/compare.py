@@ -51,7 +51,7 @@ def _compare(visit: Visit, report: Report, right: str) -> Response:
     other = stored_thread(workspace, named(workspace, within(report.repo, right)))
     if other.ref == report.ref:
         raise BadInputError(f"Both are {other.ref}. Name two reports.")
-    case = Case(workspace, report)
+    case = Case(workspace, report, kinds=["issue"])
     issues = compare_issues(case)
     ours, theirs = show(workspace, report.ref) if report.ref else None, show(workspace, other.ref)
     failures = ours.failures if ours else case.reading.failures

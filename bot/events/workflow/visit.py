@@ -14,7 +14,7 @@ from bot.actions.model import TRIAGE, Action, reply_slot
 from bot.actions.writer import Writer
 from bot.claims.lacks import lacking
 from bot.events.catch_up import read_back_corrections
-from bot.events.retract import is_outdated, retract, sources_now
+from bot.events.retract import is_outdated, retract, source_refs, sources_now
 from bot.events.workflow.cache import is_partial
 from bot.events.workflow.record import posted_on, with_record
 from bot.github.attachments import attachment_urls
@@ -81,7 +81,7 @@ class Visitor:
         return _is_unwanted(thread, action) or is_outdated(self.workspace, action.claims, thread.repo, now)
 
     def sources_of(self, actions: Iterable[Action]) -> set[Ref]:
-        named = (ref for action in actions for ref in sources_now(self.workspace, action.claims))
+        named = (ref for action in actions for ref in source_refs(self.workspace, action.claims))
         return {ref for ref in named if ref.kind == "thread" and ref.repo in self.repos}
 
     def _fetch_sources(self, actions: list[Action]) -> bool:
