@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 MAX_CHARS = 200_000
 MAX_GLOBS = 5_000
 MAX_DEPTH = 20
+MAX_VALUES = 20_000  # with aliases expanded, which a few lines can make endless
 MAX_STARS, MAX_STARS_IN_A_NAME = 6, 2  # `**` counts once; matching slows steeply with each
 _WILDCARDS = re.compile(r"\{.*\}|\[.*\]|[?*+@]?\(.*\)|[*?]+/?")
 _OPTIONS = ("changed-files-labels-limit", "max-files-changed")
@@ -81,18 +82,16 @@ def _entries(text: str) -> list[tuple[str, str]]:
         config = yaml.load(text, yaml.CBaseLoader)  # every scalar stays text, a label named `on` too
     except yaml.YAMLError:
         return []
-    seen: set[int] = set()
     rules = config.items() if isinstance(config, dict) else ()
-    entries = [(label, glob) for label, rule in rules if label not in _OPTIONS for glob in _globs(rule, seen)]
+    values = ((label, value) for label, rule in rules if label not in _OPTIONS for value in _values(rule))
+    entries = [(label, glob) for label, glob in islice(values, MAX_VALUES) if isinstance(glob, str)]
     return [entry for entry in entries[:MAX_GLOBS] if has_few_wildcards(entry[1])]
 
 
-def _globs(rule: object, seen: set[int], depth: int = 0) -> Iterator[str]:
-    """`seen` keeps YAML aliases from making the walk endless; an alias so serves the first label that has it."""
-    if isinstance(rule, str):
-        yield rule
-    elif isinstance(rule, list | dict) and id(rule) not in seen and depth < MAX_DEPTH:
-        seen.add(id(rule))
+def _values(rule: object, depth: int = 0) -> Iterator[object]:
+    """The rule and all that it holds. Those that are text are its globs."""
+    yield rule
+    if isinstance(rule, list | dict) and depth < MAX_DEPTH:
         inner = rule if isinstance(rule, list) else [rule[key] for key in rule if key not in _NOT_ABOUT_PATHS]
         for part in inner:
-            yield from _globs(part, seen, depth + 1)
+            yield from _values(part, depth + 1)

@@ -50,9 +50,9 @@ def test_a_labeller_that_is_broken_or_past_the_limits_gives_nothing(text):
     assert Labeller(text).labels_of("lib/a.cpp") == ()
 
 
-def test_yaml_aliases_are_not_expanded():
+def test_a_yaml_alias_serves_each_label_that_has_it_but_not_without_end():
     layers = [f"l{at}: &l{at} [{', '.join([f'*l{at - 1}'] * 9)}]" for at in range(1, 30)]
-    assert Labeller("\n".join(["l0: &l0 ['lib/**']", *layers])).labels_of("lib/a.cpp") == ("l0",)
+    assert Labeller("\n".join(["l0: &l0 ['lib/**']", *layers])).labels_of("lib/a.cpp")[:2] == ("l0", "l1")
 
 
 @given(st.text("ab/*{},[]!()\\?.", max_size=12))
