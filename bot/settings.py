@@ -9,7 +9,7 @@ import msgspec
 from platformdirs import user_data_path
 
 from index.errors import BadInputError
-from index.threads.json_stream import open_text
+from index.text_files import open_text
 
 CREDENTIALS_FILE = "credentials.json"
 DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"

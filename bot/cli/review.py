@@ -80,7 +80,7 @@ def edit(
     from bot.actions import review
     from bot.github.comments import MAX_COMMENT_CHARS
     from bot.workspace import Workspace
-    from index.threads.json_stream import open_text
+    from index.text_files import open_text
 
     with open_text(file) as stream:
         text = stream.read(2 * MAX_COMMENT_CHARS)

@@ -1,24 +1,20 @@
 """Stream JSON objects out of a file: an array, pages of arrays or JSON Lines, gzipped or not."""
 
-import gzip
-import io
 import json
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, TextIO, cast
 
 from index.errors import BadInputError
+from index.text_files import open_text
 
 MAX_RECORD_CHARS = 32 << 20
 MAX_EXPANSION = 200  # tracker dumps expand about sixfold
 _MOST_VALUES = 1_000_000  # an empty list takes 3 bytes to write and 60 to hold
 _MOST_INDENT = 100
 _CHUNK_CHARS = 1 << 18
-_GZIP_MAGIC = b"\x1f\x8b"
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
@@ -27,24 +23,6 @@ OnFault = Callable[[BadInputError], None]
 
 def refuse(error: BadInputError) -> NoReturn:
     raise error from None
-
-
-@contextmanager
-def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
-    """Open a file, or standard input for `-`. Faults while reading it become errors that name it."""
-    try:
-        with open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == "-" else path.open("rb") as raw:
-            content = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(_GZIP_MAGIC) else raw
-            # Only a byte order mark counts: zeros at the start of a log are no sign of UTF-16.
-            encoding = json.detect_encoding(content.peek(3)[:3].replace(b"\0", b" "))
-            with io.TextIOWrapper(content, encoding, errors) as text:
-                yield text
-    except UnicodeError as error:
-        raise BadInputError(f"{path} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.") from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise BadInputError(f"{path} is a damaged gzip file ({error}). Write it again.") from error
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise BadInputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def read_records(path: Path, on_fault: OnFault = refuse) -> Iterator[tuple[str, dict[str, Any]]]:
