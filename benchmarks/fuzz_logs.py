@@ -32,6 +32,9 @@ It stops with `toy.GridError: unsupported node: erf` at once
 PCC is 0.55, but expected 0.98
 /usr/bin/ld: library not found for -ltoy
 """
+MEASURED = """PCC of output 0: pcc=0.91, Required=0.94
+atol=0.5, allowed 1e-2
+"""
 QUOTED = """It fails due to 'tiles do not fit the grid', or with "error: tiles do not fit".
 It fails with: Expected two tiles, but got `one that must be odd`
 10:04:05.1: E toy.cc:12] Met an odd node type
@@ -56,6 +59,7 @@ HUGE_INPUTS = {
     ),
     "one line": repeated("word "),
     "unbalanced <": repeated("#1 0x0000000000401000 f" + "<" * 3000 + "\n"),
+    "scopes before an exception": repeated("a::" * 1300 + " Error: none\n"),
     "rejected ops": numbered(
         "m.mlir:1:1: error: failed to legalize operation 'a.bNUMBER'\n%0 = a.c %x : tensor<4xf32>\n"
     ),
@@ -71,6 +75,7 @@ def logs() -> list[str]:
         FAILED_TESTS,
         MORE_FAILED_TESTS,
         UNDRESSED,
+        MEASURED,
         QUOTED,
         *(snapshot.partition("======== is")[0] for snapshot in snapshots),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from index.logs.addresses import Fault
+from index.logs.addresses import CrashSite
 from index.logs.fingerprint import fingerprint
 from index.logs.model import Failure, Signature
 from index.ranking.clusters import clustered
@@ -16,7 +16,7 @@ class Alike(Struct):
     failure: Failure
     sample: str
     members: list[str]
-    fault: Fault | None
+    site: CrashSite | None
     alone_as: str = ""  # what else must be equal, where the signature tells too little to match another
 
 
@@ -39,9 +39,13 @@ def is_specific(signature: Signature) -> bool:
     return signature.is_crash or signature.names_a_cause
 
 
+def tells_too_little(signature: Signature) -> bool:
+    return signature.generic and not (signature.is_crash and (signature.callers or signature.addresses))
+
+
 def _died_elsewhere(each: Alike, bug: list[Alike]) -> bool:
-    """A stripped build names only some callers. With no message to go by, the place of the fault must be the same."""
-    ours, theirs = each.fault, bug[0].fault
+    """A stripped build names only some callers. With no message to go by, the place of the crash must be the same."""
+    ours, theirs = each.site, bug[0].site
     if not (ours and theirs) or (each.failure.message and bug[0].failure.message):
         return False
     return ours.offset != theirs.offset if ours.build == theirs.build else not (ours.is_named and theirs.is_named)

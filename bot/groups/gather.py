@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from bot.groups.bugs import Alike, distinct_bugs, is_specific
+from bot.groups.bugs import Alike, distinct_bugs, is_specific, tells_too_little
 from bot.groups.junit import failed_tests, is_junit
 from bot.groups.repeats import Sighting, without_repeats
 from bot.groups.runners import FailedTest, RunnerOutput, read_run
@@ -83,7 +83,3 @@ def _alone_as(failure: Failure, place: str) -> str:
     if tells_too_little(signature):
         return place
     return "" if is_specific(signature) else failure.message
-
-
-def tells_too_little(signature: Signature) -> bool:
-    return signature.generic and not (signature.is_crash and (signature.callers or signature.addresses))

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from bot.groups.bugs import Alike, is_specific
-from bot.groups.gather import Gathered, tells_too_little
+from bot.groups.bugs import Alike, is_specific, tells_too_little
+from bot.groups.gather import Gathered
 from bot.groups.model import Bug, BugStatus, Night
 from bot.groups.sample import sample_of
 from bot.triage.model import Fix, Similar, Triage

@@ -16,6 +16,8 @@ _LIT_OUTPUT = re.compile(r"\*{4,} TEST '(.+)' FAILED \*{4,}")
 _LIT_END = "*" * 20
 _LIT_FAILED = {"FAIL": "Failed", "TIMEOUT": "Timeout", "UNRESOLVED": "Unresolved", "XPASS": "Passed unexpectedly"}
 _PYTEST_SECTION = re.compile(r"=+ (.+) =+")
+_PYTEST_FAILED = ("FAILURES", "ERRORS")
+_PYTEST_PASSED = ("PASSES", "XFAILURES", "XPASSES", "warnings summary")
 _PYTEST_TITLE = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(?!_ )(.+) _+")
 _PYTEST_SUMMARY = re.compile(r"(?:FAILED|ERROR) (\S+?\.py)(?:::([^\s\[]+(?:\[.*?\])?))?(?: - (.*))?")
 
@@ -95,8 +97,8 @@ def _pytest(lines: list[str]) -> RunnerOutput:
     for line in lines:
         if (heading := _PYTEST_SECTION.fullmatch(line)) and _is_pytests(heading[1]):
             section = heading[1]
-            current = [] if section in ("PASSES", "XFAILURES", "XPASSES", "warnings summary") else rest
-        elif section in ("FAILURES", "ERRORS") and (title := _PYTEST_TITLE.fullmatch(line)):
+            current = [] if section in _PYTEST_PASSED else rest
+        elif section in _PYTEST_FAILED and (title := _PYTEST_TITLE.fullmatch(line)):
             outputs[title[1]].append(current := [])
         elif section == "short test summary info" and (summary := _PYTEST_SUMMARY.fullmatch(line)):
             file, test, said = summary.groups("")
@@ -114,8 +116,8 @@ def _pytest(lines: list[str]) -> RunnerOutput:
 
 def _is_pytests(heading: str) -> bool:
     """A test may print such a line itself."""
-    sections = ("FAILURES", "ERRORS", "PASSES", "XFAILURES", "XPASSES", "warnings summary", "short test summary info")
-    return heading in sections or heading == "test session starts" or bool(re.search(r" in [\d.]+s\b", heading))
+    sections = (*_PYTEST_FAILED, *_PYTEST_PASSED, "test session starts", "short test summary info")
+    return heading in sections or bool(re.search(r" in [\d.]+s\b", heading))
 
 
 def _pytest_verdict(output: str) -> str:

@@ -11,7 +11,7 @@ _SCOPE = r"(?:member of|in|in namespace) '([\w:]+)|'(?:const )?(?:class|struct) 
 
 
 def invalid_input(facts: OwnerFacts) -> Ruling | None:
-    """No other project would be glad of it."""
+    """Invalid input is no other project's bug, so the report stays."""
     failure = facts.failure
     if failure.reason != "invalid input":
         return None

@@ -148,7 +148,7 @@ def _no_frames(facts: OwnerFacts) -> Ruling | None:
 
 def downstream_sign(facts: OwnerFacts) -> Ruling | None:
     """A downstream's command or op raises a doubt, but people also show them to explain an upstream bug."""
-    clues, failure = [clue for clue in facts.reading.clues if clue.kind != "bump"], facts.failure
+    clues, failure = facts.reading.clues, facts.failure
     if failure.kind not in ("title", "diagnostic") or failure.path or any(c.project == facts.filed_in for c in clues):
         return None
     for clue in clues:

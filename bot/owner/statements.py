@@ -25,7 +25,7 @@ def bisected(traced_to: Sequence[Ref], reading: Reading, filed_in: str | None, p
 
 def after_a_bump(reading: Reading, filed_in: str | None, projects: Projects) -> Ruling | None:
     """A bump brings the upstream's bugs, but also changes that its user must follow."""
-    bumped = (projects.get(clue.project) for clue in reading.clues if clue.kind == "bump")
+    bumped = map(projects.get, reading.after_bump_of)
     upstream = next((each for each in bumped if each and each.repo in projects.upstreams_of(filed_in)), None)
     if upstream is None or _is_a_broken_build(reading):
         return None
@@ -44,13 +44,11 @@ def without_a_failure(reading: Reading, filed_in: str | None, projects: Projects
         return ruling
     if home and home.compiles_with and (reading.code or reading.failures):
         return Ruling(None, "the report does not show how it failed", "the full log as text")
-    kinds = {clue.kind for clue in reading.clues}
-    stays = Ruling(
-        filed_in, would_settle="the log of the crash" if "crash" in kinds and home and home.upstreams else ""
-    )
-    if filed_in is None or any(clue.project == filed_in for clue in reading.clues):
+    needs_log = reading.describes_crash and home and home.upstreams
+    stays = Ruling(filed_in, would_settle="the log of the crash" if needs_log else "")
+    if filed_in is None or filed_in in (*reading.after_bump_of, *(clue.project for clue in reading.clues)):
         return stays
-    if {"crash", "command"} <= kinds:
+    if reading.describes_crash and any(clue.kind == "command" for clue in reading.clues):
         ruling = weigh(OwnerFacts(reading, _CRASH_WITHOUT_A_LOG, filed_in, projects))
         if ruling.repo not in (None, filed_in):
             return Ruling(ruling.repo, f"it describes a crash, and {ruling.evidence}", ruling.would_settle)

@@ -39,11 +39,14 @@ class Case:
         opening = read_text(report.body, report.title, projects)
         additions = [read_text(text, "", projects) for text in report.additions]
         self._opening, self._additions, self.kinds = opening, additions, kinds
-        failures = [failure for reading in (opening, *additions) for failure in reading.failures]
+        readings = (opening, *additions)
+        failures = [failure for reading in readings for failure in reading.failures]
         self.reading = replace(
             opening,
             failures=tuple(sorted(failures, key=lambda failure: not failure.signature.is_crash)),
-            clues=tuple(clue for reading in (opening, *additions) for clue in reading.clues),
+            clues=tuple(clue for reading in readings for clue in reading.clues),
+            after_bump_of=tuple(repo for reading in readings for repo in reading.after_bump_of),
+            describes_crash=any(reading.describes_crash for reading in readings),
         )
 
     @cached_property

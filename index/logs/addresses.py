@@ -14,12 +14,12 @@ from index.logs.model import Frame
 PAGE = 4096
 RUN = 5  # frames in a key
 SHORTEST_RUN = 3
-# Without symbols, the frames that only report a fatal error look like any others, so the fault may lie this much lower.
+# Without symbols, the frames that only report a fatal error look like any others, so the crash may lie this much lower.
 MOST_UNNAMED_HANDLERS = 3
 HANDLER_DEPTH = 16
 
 
-class Fault(NamedTuple):
+class CrashSite(NamedTuple):
     """Where a crash happened. One address is too little to search a tracker by, but enough among one build's logs."""
 
     build: tuple[int, ...]  # the crash handler's offsets, which all the traces of one build share
@@ -27,15 +27,15 @@ class Fault(NamedTuple):
     is_named: bool
 
 
-def fault_of(printed: Sequence[RawFrame], frames: Sequence[Frame]) -> Fault | None:
-    depth = _fault(frames)
+def crash_site(printed: Sequence[RawFrame], frames: Sequence[Frame]) -> CrashSite | None:
+    depth = _crash_depth(frames)
     handlers, own = _offsets(printed[:depth], frames[:depth]), _offsets(printed[depth:], frames[depth:])
-    return Fault(tuple(handlers[:2]), own[0], bool(frames[depth].function)) if len(handlers) > 1 and own else None
+    return CrashSite(tuple(handlers[:2]), own[0], bool(frames[depth].function)) if len(handlers) > 1 and own else None
 
 
 def address_keys(printed: Sequence[RawFrame], frames: Sequence[Frame]) -> tuple[str, ...]:
-    """A key for the frames from the fault on, and one for each place where the fault might be instead."""
-    depth = _fault(frames)
+    """A key for the frames from the crash on, and one for each place where the crash might be instead."""
+    depth = _crash_depth(frames)
     offsets = [f"{offset:03x}" for offset in _offsets(printed[depth:], frames[depth:])]
     if len(offsets) < SHORTEST_RUN:
         return ()
@@ -48,7 +48,7 @@ def _offsets(printed: Sequence[RawFrame], frames: Sequence[Frame]) -> list[int]:
     return [address % PAGE for address, _ in groupby(own) if address]  # inlined frames share an address
 
 
-def _fault(frames: Sequence[Frame]) -> int:
+def _crash_depth(frames: Sequence[Frame]) -> int:
     """The depth below the crash handler: its named frames, and the system's code that delivered the signal."""
     reasons = [frame.skipped for frame in frames[:HANDLER_DEPTH]]
     depth = reasons.index(SYSTEM_LIBRARY) if SYSTEM_LIBRARY in reasons[:4] else 0

@@ -10,7 +10,7 @@ from index.projects.catalog import Projects
 _MOST_READ = 20_000  # characters from each end of a text
 _MOST_VERSIONS = 40
 _CONTEXT = 120
-# These look behind only after their first character, which lets the search skip ahead.
+# `_SHA` and `_VERSION` look behind only after their first character, which lets the search skip ahead.
 _SHA = r"[0-9a-f](?<![\w.-].)[0-9a-f]{6,39}(?![\w-]|\.\w)"
 _FRAME = r"\n *#\d++ +0x[^\n/]*+"  # up to its path; the bulk of a long report, and it names no build
 _LINKED_REPO = r"([\w-]+/[\w.-]+?)(?:\.git)?(?: |@|/commit/|/tree/)\Z"

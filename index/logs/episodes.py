@@ -41,8 +41,8 @@ class Episode(Struct):
 
 
 class EpisodeReader:
-    def __init__(self, lines: list[Line], most_of_a_kind: int | None = MAX_OF_A_KIND) -> None:
-        self._most_of_a_kind, self._at = most_of_a_kind, 0
+    def __init__(self, lines: list[Line], *, keeps_all: bool = False) -> None:
+        self._keeps_all, self._at = keeps_all, 0
         self.skipped: Counter[str] = Counter()
         self.first_wrapper = ""
         self._lines = lines
@@ -181,8 +181,8 @@ class EpisodeReader:
 
     def _keep(self, episode: Episode) -> Episode:
         kept = self._kept.setdefault(episode.headline.kind, [])
-        episode.line = self._at if episode.line is None else episode.line
-        if len(kept) == self._most_of_a_kind:
+        episode.line = self._at - episode.headline.lines_above if episode.line is None else episode.line
+        if len(kept) == MAX_OF_A_KIND and not self._keeps_all:
             del kept[MAX_OF_A_KIND // 2]
             self.skipped[f"failure beyond {MAX_OF_A_KIND} of its kind"] += 1
         kept.append(episode)

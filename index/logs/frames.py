@@ -127,7 +127,7 @@ def judge_trace(printed: Sequence[RawFrame], projects: Projects) -> tuple[Frame,
 
 
 def judge_frame(raw: RawFrame, projects: Projects) -> Frame:
-    """A recursion repeats a frame at other addresses."""
+    """Cached without the number and address, in which the frames of a recursion differ."""
     return _judged(raw.function, raw.path, raw.module, raw.far, projects)
 
 

@@ -37,6 +37,7 @@ class Headline(Struct, kw_only=True):
     tool: str = ""
     remark: str = ""  # an explanation printed apart from an assertion's condition
     subject: str = ""  # the bytes that were asked for, or the flag that is unknown
+    lines_above: int = 0  # how much earlier it starts, where its message or location is printed first
 
 
 def read_headline(lines: list[Line], at: int, formats: Sequence[Format]) -> Headline | None:
@@ -67,6 +68,9 @@ def _read_as(candidate: Format, lines: list[Line], at: int, start: int) -> Headl
             return None
         text = f"{text} {lines[last].text}"
     found = match.groupdict()
+    if found.get("high") and float(found["low"]) >= float(found["high"]):
+        return None
+    free_above = [above for above in range(max(at - MAX_VERIFIER_LINES, 0), at) if lines[above].role == "text"]
     before = text[:start].removesuffix("A").removesuffix("a")
     message = _message(candidate, found.get("message") or "", lines, at, start)
     if message is None:
@@ -90,6 +94,7 @@ def _read_as(candidate: Format, lines: list[Line], at: int, start: int) -> Headl
         tool=tool * (candidate.kind != "status"),  # what stands before a status is the wording of its caller
         remark=explanation[:MAX_MESSAGE],
         subject=found.get("subject") or "",
+        lines_above=next((at - above for above in free_above if lines[above].role != "text"), 0),
     )
 
 

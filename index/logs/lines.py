@@ -30,7 +30,7 @@ class Line(Struct, gc=False):
     fenced: bool = False
     quoted: bool = False
     # The readers mark the lines that they take. A `message` belongs to a neighbour, but may hold a failure too.
-    role: Literal["text", "fence", "log", "message"] = "text"
+    role: Literal["text", "fence", "log", "message", "hidden"] = "text"
 
 
 def split_lines(text: str) -> list[Line]:
@@ -61,11 +61,6 @@ def _without_colours(text: str) -> str:
         return text
     text = regex(_ANSI).sub("", text)
     return regex(_BARE_COLOUR).sub("", text) if "[0m" in text else text
-
-
-def logs_among(lines: list[Line]) -> str:
-    """Those that a reader has taken as part of a failure."""
-    return "\n".join(line.text for line in lines if line.role == "log")
 
 
 def _follow_fence(line: Line, fence: str) -> str:

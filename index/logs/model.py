@@ -89,9 +89,9 @@ class Failure(Struct, frozen=True, omit_defaults=True, kw_only=True):
 class Clue(Struct, frozen=True):
     """Something outside the failure itself that points to a project."""
 
-    kind: Literal["command", "marker", "dialect", "stock", "crash", "bump"]
+    kind: Literal["command", "marker", "dialect", "stock"]
     text: str
-    project: str  # empty for a crash that the prose describes
+    project: str  # owner/repo
 
 
 class Build(Struct, frozen=True, omit_defaults=True):
@@ -133,6 +133,8 @@ class Reading(Struct, frozen=True, omit_defaults=True, kw_only=True):
     target: str = ""  # the architecture or backend compiled for, where a command or triple shows it
     build: Build | None = None
     since: tuple[str, ...] = ()  # the versions that the bug is said to go back to
+    after_bump_of: tuple[str, ...] = ()  # the repositories with whose bump it is said to have begun
+    describes_crash: bool = False  # its title or opening lines speak of one
     steps: tuple[str, ...] = ()  # what a crash dump says that the tool was doing
     places: tuple[str, ...] = ()  # each `line:column` of the input that the log names
     attachments: tuple[str, ...] = ()  # URLs that may hold the log

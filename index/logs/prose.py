@@ -41,7 +41,7 @@ def sort_text(lines: list[Line], skipped: Counter[str]) -> tuple[str, str]:
         elif line.role != "text":
             in_output = True
         elif not line.fenced and (in_comment or text.startswith("<!--")):
-            in_comment = "-->" not in text
+            in_comment, line.role = "-->" not in text, "hidden"
         elif size > 4 * MAX_CHARACTERS:
             skipped["past the length limit"] += 1
         elif line.quoted:

@@ -5,10 +5,10 @@ from index.logs.builds import read_build
 from index.logs.cases import Surroundings
 from index.logs.episodes import Episode, EpisodeReader
 from index.logs.failures import build_failures
-from index.logs.lines import logs_among, split_lines
+from index.logs.lines import split_lines
 from index.logs.model import Reading
 from index.logs.prose import sort_text
-from index.logs.stated import last_resort, stated_clues, stated_failure, stated_versions
+from index.logs.stated import describes_crash, last_resort, stated_bump, stated_failure, stated_versions
 from index.logs.trigger import read_steps
 from index.projects.catalog import Projects, load_projects
 
@@ -27,7 +27,6 @@ def read_text(text: str, title: str = "", projects: Projects | None = None) -> R
         headline := stated_failure(title, lines, surroundings) or last_resort(lines, reader.first_wrapper)
     ):
         episodes = [Episode(headline)]
-    has_logs = bool(episodes or code)
     steps, places = read_steps(lines) if episodes else ((), ())
     projects = projects or load_projects()
     return Reading(
@@ -38,11 +37,13 @@ def read_text(text: str, title: str = "", projects: Projects | None = None) -> R
         target=target,
         build=read_build(text, projects),
         since=stated_versions(title, lines),
+        after_bump_of=stated_bump(title, lines, projects),
+        describes_crash=describes_crash(title, lines),
         steps=steps,
         places=places,
         attachments=context.attachments_of(text),
         skipped=tuple(f"{reason}: {count} line{'s' * (count > 1)}" for reason, count in reader.skipped.items()),
-        clues=(*(context.clues_of(text, lines, projects) if has_logs else ()), *stated_clues(title, lines, projects)),
+        clues=context.clues_of(text, lines, projects) if episodes or code else (),
     )
 
 
@@ -50,7 +51,7 @@ def only_logs(text: str) -> str:
     """The lines that belong to a failure, as if someone had pasted nothing else."""
     lines = split_lines(text)
     EpisodeReader(lines).read()
-    return logs_among(lines)
+    return "\n".join(line.text for line in lines if line.role == "log")
 
 
 def _only_in_title(title: str, in_body: list[Episode]) -> list[Episode]:

@@ -15,7 +15,7 @@ from index.projects.globs import Globs
 class Format(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     kind: str
-    cue: str
+    cue: str  # the file may give several, and the format is then tried once for each
     pattern: str
     wraps: bool = False  # may be hard-wrapped over several lines
     explains: bool = False  # the message is the explanation of a check, without its condition
@@ -49,7 +49,11 @@ def globs(file: str, key: str) -> Globs:
 
 @cache
 def formats() -> tuple[Format, ...]:
-    return msgspec.convert(_table("formats")["format"], tuple[Format, ...])
+    return tuple(
+        msgspec.convert(entry | {"cue": cue}, Format)
+        for entry in _table("formats")["format"]
+        for cue in (entry["cue"] if isinstance(entry["cue"], list) else [entry["cue"]])
+    )
 
 
 @cache

@@ -17,7 +17,7 @@ MAX_CALLERS = 16
 
 def signature_of(failure: Failure, headline: Headline) -> Signature:
     """Completes the failure's signature, which so far holds only its kind, case and addresses."""
-    message, origin, only_carrier = _message(failure), failure.origin, is_carrier(failure.op)
+    message, origin, only_carrier = _message(failure, headline), failure.origin, is_carrier(failure.op)
     return replace(
         failure.signature,
         message=message,
@@ -31,7 +31,9 @@ def signature_of(failure: Failure, headline: Headline) -> Signature:
     )
 
 
-def _message(failure: Failure) -> str:
+def _message(failure: Failure, headline: Headline) -> str:
+    if failure.message in ("false", "0") and _is_explained(headline):  # all such checks have one condition
+        return messages.normalise("fatal", headline.remark)
     if failure.kind == "flag":
         return f"unknown flag {failure.symbol.lstrip('-')}"
     if failure.symbol:
@@ -48,7 +50,7 @@ def _remark(headline: Headline, message: str) -> str:
 
 
 def _is_explained(headline: Headline) -> bool:
-    """A bare condition, such as `false`, may come with words that say what went wrong."""
+    """A bare condition, such as `n > 0`, may come with words that say what went wrong."""
     return " " in headline.remark and headline.remark != headline.message
 
 

@@ -6,7 +6,6 @@ from itertools import pairwise
 from index.logs.cases import Surroundings
 from index.logs.headlines import MAX_MESSAGE, Headline
 from index.logs.lines import Line
-from index.logs.model import Clue
 from index.logs.prose import is_sentence
 from index.logs.rulebook import globs, mapping, regex, rule
 from index.projects.catalog import Projects
@@ -33,7 +32,7 @@ def stated_failure(title: str, lines: list[Line], surroundings: Surroundings) ->
 
 
 def last_resort(lines: list[Line], wrapper: str) -> Headline | None:
-    """A failed test's name, or else a line that only passes a failure on. Either shows that one was left out."""
+    """A failed test's name, or else a line that only passes a failure on. Each shows a failure, but not its cause."""
     for line, after in pairwise([*lines, Line("")]):
         may_tell = "FAIL" in line.text or "Fail" in line.text or "***" in line.text or line.text.startswith("ERROR")
         if may_tell and (test := rule("prose", "failed_test").match(f"{line.text}\n{after.text}")):
@@ -43,11 +42,15 @@ def last_resort(lines: list[Line], wrapper: str) -> Headline | None:
     return Headline(kind="wrapper", message=wrapper) if wrapper else None
 
 
-def stated_clues(title: str, lines: list[Line], projects: Projects) -> list[Clue]:
+def describes_crash(title: str, lines: list[Line]) -> bool:
+    return "signal" in map(symptom_in, _opening(title, lines))
+
+
+def stated_bump(title: str, lines: list[Line], projects: Projects) -> tuple[str, ...]:
+    """The first known repository with whose bump the bug is said to have begun, if any."""
     opening = _opening(title, lines)
     names = ("".join(bump.groups("")) for text in opening if (bump := rule("prose", "after_a_bump").search(text)))
-    bumps = [Clue("bump", name, repo) for name in names if (repo := projects.repo_called(name))]
-    return [Clue("crash", "", "")] * ("signal" in map(symptom_in, opening)) + bumps[:1]
+    return tuple(filter(None, map(projects.repo_called, names)))[:1]
 
 
 def stated_versions(title: str, lines: list[Line]) -> tuple[str, ...]:

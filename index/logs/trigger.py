@@ -22,11 +22,11 @@ def constructs(code: str) -> Iterator[str]:
     for line in code[:_MOST_CHARACTERS].splitlines():
         is_command = regex(_OPTION).search(line) and not regex(r"[;{}]").search(line)
         if not (is_command or line in globs("trigger", "boilerplate")):
-            yield from map(construct_of, regex(_TOKEN).findall(line.partition("//")[0]))
+            yield from map(_construct_of, regex(_TOKEN).findall(line.partition("//")[0]))
 
 
 @lru_cache(maxsize=1 << 14)
-def construct_of(token: str) -> str:
+def _construct_of(token: str) -> str:
     if token[0].isdigit():
         return token if token in "01" else "huge" if len(token) > _LONGEST_SMALL_NUMBER else "2"
     if token[0] in "%@^":

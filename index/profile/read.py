@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from index.logs.frames import CRASH_HANDLER, NEAREST_EXPORT, SYSTEM_LIBRARY
-from index.logs.model import Failure, History, Reading, Signature
+from index.logs.model import Failure, History, Reading
 from index.logs.names import caller_key
 from index.logs.read import read_text
 from index.logs.trigger import options_in
@@ -31,7 +31,7 @@ from index.threads.model import Thread
 from index.threads.refs import Ref
 
 _MOST_SIGNATURES = 6
-_INNER_CALLERS, _MOST_CALLERS = 6, 24
+_INNER_CALLERS = 6
 _MOST_FILES, _MOST_NAMES = 100, 3000
 _NOT_THE_TOOLS = (CRASH_HANDLER, SYSTEM_LIBRARY, NEAREST_EXPORT)
 # A reference says nothing about the bug, and a closing keyword would give a fix away to the ranker that must infer it.
@@ -73,7 +73,8 @@ def profile_of_text(
     title: str, opening: Reading, later: Sequence[Reading] = (), culprits: Iterable[Ref] = (), files: Sequence[str] = ()
 ) -> Profile:
     readings = [opening, *later]
-    signatures = _distinct_signatures(failure for reading in readings for failure in reading.failures)
+    distinct = dict.fromkeys(failure.signature for reading in readings for failure in reading.failures)
+    signatures = tuple(distinct)[:_MOST_SIGNATURES]
     headline, prose = _without_references(title), _without_references(opening.prose)
     failures = "\n".join(map(_failure_words, opening.failures[:_MOST_SIGNATURES]))
     talk = ((_without_references(said.prose), *map(_failure_words, said.failures[:2]), said.code) for said in later)
@@ -136,11 +137,6 @@ def _read_cached(text: str, title: str) -> Reading:
 
 def _without_references(text: str) -> str:
     return _REFERENCE.sub("", text[:20_000]).strip()
-
-
-def _distinct_signatures(failures: Iterable[Failure]) -> tuple[Signature, ...]:
-    trimmed = (replace(failure.signature, callers=failure.signature.callers[:_MOST_CALLERS]) for failure in failures)
-    return tuple(dict.fromkeys(trimmed))[:_MOST_SIGNATURES]
 
 
 def _log_terms(part: str, values: Iterable[str], most: int) -> bytes:

@@ -15,7 +15,7 @@ from index.threads.model import Thread
 from index.threads.refs import Ref, shortened
 
 # Raise it when a release reads logs, links or terms differently: stores then derive everything again.
-DERIVED_VERSION = 11
+DERIVED_VERSION = 12
 
 _PAGE = 1000
 _PROFILE = msgspec.msgpack.Decoder(Profile)

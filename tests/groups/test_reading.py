@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from bot.groups.gather import gather
 from bot.groups.runners import read_run
 from bot.unpack import Limits, OverLimitError, Unpacked, Unpacker
+from index.logs.pieces import failed_pieces
+from index.logs.read import read_text
 from index.projects.catalog import load_projects
 from tests.archives import tarred, zipped
 from tests.builders import crash_log
@@ -167,6 +169,26 @@ def test_a_log_of_many_runs_hides_none_of_them():
     errors = [f"{op}.mlir:1:1: error: failed to legalize operation 'acme.{op}'" for op in ("add", "mul")]
     bugs = bugs_in(all="\n".join([*crashes[:15], crashes[0], *crashes[15:], *errors]))
     assert sorted(map(len, bugs)) == [1] * 31 + [2]
+
+
+@pytest.mark.parametrize("before", [f"{TILING}\n", "all is well so far\n" * 12_000], ids=["second run", "long log"])
+@pytest.mark.parametrize(
+    "log",
+    [
+        "no such tile layout\nUNREACHABLE executed at /a/Tiles.cpp:3!",
+        "TT_THROW @ /a/tiles.cpp:3: tt::exception\ninfo:\nno such tile layout",
+        "a.mlir:1:1: error: failed to legalize operation 'torch.operator'\n%0 = torch.operator \"onnx.Det\"(%a)",
+    ],
+)
+def test_the_sample_that_is_triaged_shows_the_whole_failure(before, log):
+    *_, piece = failed_pieces(before + log, load_projects())
+    assert read_text(piece.sample).failures == read_text(log).failures == (piece.failure,)
+
+
+def test_the_sample_keeps_a_crash_that_follows_a_flood_of_errors():
+    errors = f"a.mlir:1:1: error: {'this tile is odd ' * 50}\n" * 300
+    (piece,) = failed_pieces(errors + TILING, load_projects())
+    assert read_text(piece.sample).failures[0] == piece.failure
 
 
 def test_an_error_and_the_crash_after_it_are_one_run():

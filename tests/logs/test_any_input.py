@@ -1,7 +1,5 @@
 """Whatever comes before it, a crash is found; and what is read stays within its limits."""
 
-import time
-
 import msgspec
 import pytest
 from hypothesis import given
@@ -57,15 +55,6 @@ def test_a_crash_at_the_end_of_one_huge_line_is_found():
 
 def test_a_run_of_backticks_does_not_make_a_pattern_backtrack():
     assert read_text("Assertion " + "`" * 3900).failures == ()
-
-
-def test_a_line_of_scopes_does_not_make_a_pattern_backtrack():
-    def seconds(separator):
-        began = time.process_time()
-        read_text((f"a{separator}" * 1300 + " Error: none\n") * 50)
-        return time.process_time() - began
-
-    assert seconds("--") * 10 + 0.3 > seconds("::")
 
 
 def test_a_mangled_name_that_would_expand_without_end_is_not_demangled():

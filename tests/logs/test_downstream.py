@@ -160,12 +160,40 @@ def test_errors_are_read_without_their_usual_dress(log, kind, message):
         "Error handling is poor, as we cannot tell the cause.",
         '```\nprintln!("error: {}", reason);\n```',
         "pcc=0.999, required=0.99",
+        "PCC=0.94, Required=0.94",
+        "required_pcc=0.95, expected 0.99 once it is tuned",
+        "atol=1e-3, allowed 0.01",
         "```\n-- Looking for toy.h - not found\n```",
         "ERROR: Source is more defined than target",
     ],
 )
 def test_quoted_code_is_no_error(text):
     assert read_text(text).failures == ()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "PCC=0.91, Required=0.94",
+        "Pcc: -0.12 (threshold: 0.99)",
+        "PCC of output 0: calculated_pcc=nan, required_pcc=0.99",
+        "pcc is 0.99, but expected 0.99",
+        "ATOL=0.5, Required=1e-2",
+    ],
+)
+def test_a_measure_that_misses_what_is_required_is_a_wrong_result(line):
+    assert (failure(line).kind, failure(line).message) == ("mismatch", line)
+
+
+def test_a_check_without_a_condition_is_known_by_its_explanation():
+    check = "TT_FATAL @ /m/tt_metal/layout.cpp:4: false\ninfo:\n{}\n"
+    said = ["Unsupported data format for a tile", "Shards must divide the grid"]
+    assert [found.signature.message for found in read_text("".join(map(check.format, said))).failures] == said
+
+
+def test_a_templates_hidden_comment_states_nothing():
+    template = "<!--\nDoes it crash? Did it start with 17, or since the LLVM bump?\n-->\nIt is slow."
+    assert read_text(template) == read_text("It is slow.")
 
 
 def test_a_traceback_through_a_console_script_is_no_crash():

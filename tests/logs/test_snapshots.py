@@ -25,7 +25,8 @@ def shown(reading):
         for frame in failure.frames:
             parts = (frame.function, frame.path, frame.module, frame.project, frame.skipped and f"({frame.skipped})")
             lines.append("  frame " + " | ".join(filter(None, parts)))
-    return "\n".join([*lines, *fields(reading, without=("failures", "clues", "build", "steps", "places"))]) + "\n"
+    rest = fields(reading, without=("failures", "clues", "describes_crash", "build", "steps", "places"))
+    return "\n".join([*lines, *rest]) + "\n"
 
 
 @pytest.mark.parametrize("path", SNAPSHOTS, ids=lambda path: path.stem)

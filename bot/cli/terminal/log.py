@@ -39,7 +39,8 @@ def print_reading(screen: Screen, reading: Reading, shared: Collection[str]) -> 
         ("prose", reading.prose),
         ("code", reading.code),
         *(("attached", url) for url in reading.attachments),
-        *((clue.kind, f"{clue.text} points to {clue.project}") for clue in reading.clues if clue.project),
+        *((clue.kind, f"{clue.text} points to {clue.project}") for clue in reading.clues),
+        *(("bump", f"it is said to have begun with a bump of {repo}") for repo in reading.after_bump_of),
         *(("skipped", what) for what in reading.skipped),
     ]
     screen.say(columns((Text(name, "dim"), plain(value)) for name, value in facts if value), indent=2)
