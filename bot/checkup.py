@@ -82,7 +82,7 @@ def _store(workspace: Workspace) -> Diagnosis:
 
 def _model(workspace: Workspace) -> Diagnosis:
     dimensions = workspace.embedder.start(["a test"]).result().size
-    return "ok", f"{workspace.settings.model or workspace.config.model}, {dimensions} dimensions"
+    return "ok", f"{workspace.model}, {dimensions} dimensions"
 
 
 def _index(workspace: Workspace) -> Diagnosis:
@@ -99,7 +99,8 @@ def _webhook(workspace: Workspace) -> Diagnosis:
     if not workspace.settings.webhook_secret:
         return "warning", "SEENIT_WEBHOOK_SECRET is not set, so the server accepts no deliveries."
     app = connect(workspace.settings).app
-    if missing := app and [event for event in EVENTS if event not in app.call("GET", "/app")["events"]]:
+    subscribed = app.call("GET", "/app")["events"] if app else EVENTS
+    if missing := [event for event in EVENTS if event not in subscribed]:
         return "problem", f"In the App's settings, subscribe to these events: {', '.join(missing)}."
     return "ok", "A secret is set."
 

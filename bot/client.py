@@ -7,7 +7,6 @@ import msgspec
 import requests
 
 from bot.render.json import to_json
-from bot.settings import read_settings
 from index.errors import BadInputError, NotFoundError, SeenitError
 
 if TYPE_CHECKING:
@@ -22,10 +21,9 @@ _ERRORS = {400: BadInputError, 413: BadInputError, 404: NotFoundError}
 
 
 class Client:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, token: str | None) -> None:
         if not re.fullmatch(r"https?://[^\s/?#@]+[^\s?#]*", url):
             raise BadInputError("--server must be the bot's address, like https://seenit.example.org.")
-        token = (read_settings().api_token or "").strip()
         if not (token and token.isascii() and token.isprintable()):
             raise BadInputError("Set SEENIT_API_TOKEN to the token that the server was started with.")
         self._url, self._token = url.rstrip("/"), token

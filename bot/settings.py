@@ -68,15 +68,21 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def read_settings() -> Settings:
-    given = {name: value for name in Settings.__struct_fields__ if (value := os.environ.get(f"SEENIT_{name.upper()}"))}
+    given = {name: value for name in Settings.__struct_fields__ if (value := _variable(f"SEENIT_{name.upper()}"))}
     home = given.get("home") or str(user_data_path("seenit"))
-    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip() or None
+    token = _variable("GITHUB_TOKEN") or _variable("GH_TOKEN") or None
     values = {"home": home, "github_token": token} | _saved_app(Path(home).expanduser() / CREDENTIALS_FILE) | given
     try:
         return msgspec.convert(values, Settings, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
     except msgspec.ValidationError as error:
         problem, _, name = str(error).partition(" - at `$.")
         raise BadInputError(f"SEENIT_{name.rstrip('`').upper()} is not valid. {problem}.") from None
+
+
+def _variable(name: str) -> str:
+    """A token that was read from a file often ends in a line break, which no request could repeat."""
+    value = os.environ.get(name, "")
+    return value.strip() if name.endswith("_TOKEN") else value
 
 
 def _saved_app(path: Path) -> dict[str, str | None]:

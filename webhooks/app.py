@@ -57,7 +57,7 @@ def build_app(service: Service) -> FastAPI:
     for error in (SeenitError, RequestValidationError, *DATABASE_OUTAGES):
         app.add_exception_handler(error, _problem)
     for status in (404, 405):
-        app.add_exception_handler(status, pages.sign_in.unknown_address)
+        app.add_exception_handler(status, pages.public.unknown_address)
     app.add_middleware(TimeRequests, metrics=service.metrics)
     describe(app)
     return app

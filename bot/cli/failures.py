@@ -51,5 +51,5 @@ def _database_problem(error: Exception) -> str | None:
     return f"The database failed: {cause}. Check SEENIT_DATABASE_URL, and that the server is running."
 
 
-def _first_line(error: BaseException | None) -> str:
+def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0][:300].rstrip(".")

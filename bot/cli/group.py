@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.asking import (
-    Asker,
+from bot.cli.bugs import (
     BinaryOption,
     DraftFlag,
     FailOnOption,
@@ -16,6 +15,7 @@ from bot.cli.asking import (
     with_drafts,
 )
 from bot.cli.output import JsonFlag, ServerOption, note, print_json
+from bot.cli.source import Asker
 
 app = typer.Typer()
 

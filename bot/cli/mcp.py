@@ -1,3 +1,5 @@
+from functools import partial
+
 import typer
 
 from bot.cli.output import ServerOption
@@ -8,8 +10,12 @@ app = typer.Typer()
 @app.command("mcp", epilog="Example: seenit mcp --server https://seenit.example.org")
 def serve_mcp(server: ServerOption = None) -> None:
     """Answer a coding agent over MCP, on standard input and output. Its tools only read."""
-    from bot.cli.asking import Asker
+    from bot.cli.source import Asker
     from bot.mcp.server import Backend, build_server
+    from bot.suspects.clone import suspects_in_clone
 
     asker = Asker(server)
-    build_server(Backend(asker.ask_with_symbols, asker.search, asker.show, asker.projects, asker.advice)).run()
+    suspects = partial(suspects_in_clone, asker.workspace)
+    build_server(
+        Backend(asker.ask_with_symbols, asker.search, asker.show, suspects, asker.projects, asker.advice)
+    ).run()

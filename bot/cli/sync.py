@@ -63,14 +63,14 @@ def sync_repos(
             if outcome.refused_for is not None:
                 status, history = fail(f"Stopped at {outcome.repo}, and sent nothing more. {outcome.limit}", 1), False
         if history:
-            status = _sync_histories(workspace, names, ends_at, again, as_json) or status
+            status = _print_histories(workspace, names, ends_at, again, as_json) or status
     with progress("Embedding", len(workspace.index.unembedded())) as advance:
         while time.monotonic() < ends_at and workspace.index.fill_vectors(1024, advance):
             pass
     raise typer.Exit(status)
 
 
-def _sync_histories(workspace: "Workspace", names: list[str], ends_at: float, again: bool, as_json: bool) -> int:
+def _print_histories(workspace: "Workspace", names: list[str], ends_at: float, again: bool, as_json: bool) -> int:
     """With credentials the threads are the result, and what became of the histories is a note beside it."""
     from bot.cli.sync_history import sync_histories
 

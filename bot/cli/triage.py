@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.asking import (
-    Asker,
+from bot.cli.bugs import (
     BinaryOption,
     DraftFlag,
     FailOnOption,
@@ -19,6 +18,7 @@ from bot.cli.asking import (
     with_drafts,
 )
 from bot.cli.output import JsonFlag, ServerOption, fail, note, print_json, progress
+from bot.cli.source import Asker
 from index.errors import BadInputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -142,7 +142,7 @@ def _run_batch(path: Path, repo: str | None, asker: Asker, show: Callable[["Tria
     from bot.text import one_line
     from bot.triage.batch import Refused, triage_batch
 
-    if asker.workspace and path.is_file():
+    if not asker.client and path.is_file():
         asker.workspace.embedder.has_cores_to_spare = False
     status = 0
     with progress("Triaging", hidden=sys.stdout.isatty()) as advance:
@@ -174,7 +174,7 @@ def _report(asker: Asker, source: str, repo: str | None) -> "Report":
     from index.threads.refs import checked_thread, within
 
     ref, workspace = checked_thread(str(asker.named(within(repo, source)))), asker.workspace
-    if workspace is None:
+    if asker.client:
         return Report(ref=ref)
     report = report_of(workspace.store.get(ref) or _fetched(workspace, ref))
     return replace(report, repo=repo or report.repo)

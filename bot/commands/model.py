@@ -100,6 +100,7 @@ class Command(NamedTuple):
 
     @property
     def has_findings(self) -> bool:
+        """Whether its reply draws on the store, and so waits for approval where comments do."""
         return self.who == "anyone" and self.name != "help"
 
     @property

@@ -25,7 +25,8 @@ def _failures(request: Request) -> Iterator[str]:
     reading = request.result.reading
     for failure in reading.failures[:_MOST_LISTED] if reading else ():
         callers = ", ".join(map(code, failure.signature.callers[:_MOST_LISTED]))
-        yield f"{failure.kind.capitalize()} {code(failure.message)}{', through ' * bool(callers)}{callers}"
+        what = f"{failure.kind.capitalize()} {code(failure.message)}".rstrip()
+        yield f"{what}, through {callers}" if callers else what
 
 
 def _similar(request: Request) -> Iterator[str]:

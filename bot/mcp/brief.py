@@ -8,7 +8,6 @@ from bot.lookup.hits import Hit
 from bot.lookup.show import Known
 from bot.render import night as words
 from bot.render.answers import fix_answer, owner_facts, seen_answer
-from bot.render.titles import bug_title, some_members
 from bot.suspects.rank import Suspects
 from bot.text import one_line, printable
 from bot.triage.model import MOST_CITED, Fix, Similar
@@ -26,7 +25,7 @@ def of_report(bug: Bug) -> Brief:
     return {
         "status": bug.status,
         "fingerprint": result.fingerprint,
-        "failure": bug_title(bug),
+        "failure": words.bug_title(bug),
         "seen_before": seen_answer(result).answer,
         "similar": [_issue(issue) for issue in result.similar[:MOST_CITED]],
         "owner": {"repo": result.owner.repo, "elsewhere": result.owner.elsewhere}
@@ -117,8 +116,8 @@ def _bug(bug: Bug) -> Brief:
         "status": bug.status,
         "fingerprint": bug.fingerprint,
         "count": bug.count,
-        "failure": bug_title(bug),
-        "sample": one_line(some_members(bug)[0][0]),
+        "failure": words.bug_title(bug),
+        "sample": one_line(words.some_members(bug)[0][0]),
         "issue": bug.issue and bug.issue.url,
         "perhaps": look_alike and look_alike.url,
         "fix": bug.fix and f"{bug.fix.url} ({words.fix_note(bug)})",

@@ -19,10 +19,9 @@ from bot.lookup.show import Known
 from bot.lookup.symbols import absence
 from bot.mcp import brief
 from bot.render.json import to_json
-from bot.suspects.clone import suspects_in_clone
+from bot.suspects.rank import Suspects
 from bot.triage.report import MAX_REPORT_CHARS
 from bot.unpack import Unpacked
-from bot.workspace import Workspace
 from index.errors import BadInputError, SeenitError
 from index.history.git import Repository
 from index.projects.catalog import Projects
@@ -43,6 +42,7 @@ class Backend(NamedTuple):
     ask: Ask
     search: Callable[[str, Filters], list[Hit]]
     show: Callable[[str], Known]
+    suspects: Callable[[str, Repository, str, str | None], Suspects]  # always worked out on this machine
     projects: Projects
     advice: Callable[[], str]  # why there can be no answer, such as an empty store
 
@@ -115,7 +115,7 @@ def build_server(source: Backend) -> MCPServer:
 
         `text` is the log. `git` is the path of a clone on this machine, and `range` is LAST_GOOD..FIRST_BAD in it.
         """
-        return brief.of_suspects(suspects_in_clone(Workspace(), _log(text), Repository(Path(git)), range, repo))
+        return brief.of_suspects(source.suspects(_log(text), Repository(Path(git)), range, repo))
 
     return server
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.groups.model import Bug, Draft
 from bot.render.figures import counted
 from bot.render.markdown import block, code
-from bot.render.titles import bug_title, some_members
+from bot.render.night import bug_title, some_members
 from bot.text import one_line
 from index.threads.refs import GITHUB
 

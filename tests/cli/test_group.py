@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bot.groups.model import Night, Sample
 from bot.groups.night import as_bug
-from bot.render.night import night_markdown
+from bot.render.job_summary import night_markdown
 from bot.triage.report import Report
 from bot.triage.triage import triage
 from index.threads.refs import thread_ref

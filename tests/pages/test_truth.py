@@ -86,7 +86,7 @@ def test_a_thread_opens_by_any_of_its_names_in_every_box(page):
         page.get_by_label("First issue").fill(name)
         page.get_by_label("Second issue").fill(name.replace("7001", "7002"))
         submit(page, "Compare")
-        expect(page.locator("#traces h2")).to_contain_text("3 telling functions")
+        expect(page.locator("#traces h2")).to_contain_text("3 callers")
     with page.expect_navigation():
         page.get_by_role("searchbox").fill("jax#7005")
         page.keyboard.press("Enter")
@@ -101,7 +101,7 @@ def test_each_trace_says_whose_it_is_and_agrees_with_the_evidence(page):
     )
     page.goto("/compare?left=7008&right=7001")
     expect(page.locator(".points")).to_contain_text("same caller hoistGuard")
-    expect(page.locator("#traces h2")).to_contain_text("1 telling function in common")
+    expect(page.locator("#traces h2")).to_contain_text("1 caller in common")
     expect(page.locator("#traces > table tr.same")).to_contain_text("hoistGuard")
 
 

@@ -1,5 +1,5 @@
 """The maintainer's pages: rendered on the server, without any script."""
 
-from webhooks.pages import ask, compare, drafts, look_up, record, sign_in, sweep
+from webhooks.pages import ask, compare, drafts, look_up, public, record, sign_in, sweep
 
-ROUTERS = (sign_in.router, ask.router, look_up.router, compare.router, drafts.router, sweep.router, record.router)
+ROUTERS = tuple(module.router for module in (public, sign_in, ask, look_up, compare, drafts, sweep, record))

@@ -10,7 +10,6 @@ from bot.drafting import preview
 from bot.groups.model import Night
 from bot.groups.report import triage_input
 from bot.render import night as words
-from bot.render.titles import bug_title, some_members
 from bot.triage.model import Triage
 from bot.triage.report import Report, read_report
 from bot.unpack import Unpacked
@@ -66,4 +65,4 @@ def _form(visit: Visit, report: Report, result: Triage | None, notes: Sequence[s
 
 
 def _table(visit: Visit, night: Night) -> Response:
-    return visit.show("night.html", night=night, words=words, bug_title=bug_title, some_members=some_members)
+    return visit.show("night.html", night=night, words=words)

@@ -71,7 +71,7 @@ def _compare(visit: Visit, report: Report, right: str) -> Response:
         agreement=agreement,
         stated=[link for link in ours.links if link.ref == other.ref and link.role == "duplicate"] if ours else (),
         match=next((issue for issue in find_similar(case, issues) if issue.ref == other.ref), None),
-        telling=align(*([frame for frame in trace if not frame.skipped] for trace in traces)),
+        callers=align(*([frame for frame in trace if not frame.skipped] for trace in traces)),
         everything=align(*traces),
     )
 

@@ -1,33 +1,23 @@
-"""Signing in and out, a session's earlier pages, and what needs no token."""
+"""Signing in and out, and the pages that are kept until then."""
 
 import re
-from pathlib import Path
 
 from anyio import to_thread
 from fastapi import Request, Response
-from fastapi.exception_handlers import http_exception_handler
-from fastapi.responses import FileResponse, HTMLResponse
-from starlette.exceptions import HTTPException
+from fastapi.responses import HTMLResponse
 
 from index.errors import NotFoundError
 from webhooks.pages.forms import read_form
 from webhooks.pages.html import page
 from webhooks.pages.results import HOURS_KEPT, MOST_KEPT, Results
 from webhooks.pages.sessions import Sessions
-from webhooks.pages.visit import WRONG_TOKEN, Visiting, go_to, page_router, recognise, with_page_headers
+from webhooks.pages.visit import WRONG_TOKEN, Visiting, go_to, page_router
 from webhooks.service import Running
 
 router = page_router()
 
 _MAX_SIGN_IN_BYTES = 64 << 10
 _OWN_PAGE = re.compile(r"/(?:[a-z]+(?:[/.][a-z]+)*)?(?:\?[!-~]*)?")
-
-
-@router.get("/static/seenit.css")
-@router.get("/static/icon.svg")
-def static_file(request: Request) -> Response:
-    file = Path(__file__).with_name("static") / request.url.path.rpartition("/")[2]
-    return FileResponse(file, headers={"Cache-Control": "max-age=600"})
 
 
 @router.get("/signin")
@@ -63,14 +53,3 @@ def earlier_result(visit: Visiting, of: int) -> Response:
         f"That page is not kept any more. Your last {MOST_KEPT} answers are kept for {HOURS_KEPT} hours, "
         "for you alone, and until you sign out."
     )
-
-
-async def unknown_address(request: Request, error: Exception) -> Response:
-    """For status 404 and 405. Programs still get JSON."""
-    assert isinstance(error, HTTPException)
-    if request.method != "GET" or request.url.path.startswith("/api/"):
-        return await http_exception_handler(request, error)
-    session = await to_thread.run_sync(recognise, request, request.app.state.service)
-    response = page("problem.html", error.status_code, problem="There is no page at this address.", session=session)
-    response.headers.update(error.headers or {})
-    return with_page_headers(response)

@@ -29,6 +29,8 @@ _HANDLERS = ("PrintStackTrace", "RunSignalHandlers")
 
 
 class _Landmark(NamedTuple):
+    """A frame whose function is known, and which so tells where its library was loaded."""
+
     function: str  # without its scope
     address: int
     offset: int | None
@@ -43,7 +45,8 @@ def symbolized(log: str, given: Sequence[Path], projects: Projects, tell: Callab
         frames = _frames_by_module(trace)
         names: dict[int, str] = {}
         for module, own in list(frames.items())[:MAX_MODULES]:
-            if _landmarks(own) and not all(frame["name"] for frame in own):
+            # One landmark would fit some other builds by chance.
+            if len(_landmarks(own)) > 1 and not all(frame["name"] for frame in own):
                 names |= _names(own, candidates(module, program, given, projects), tell)
         named.append(_FRAME.sub(lambda frame: frame[0] + names.get(frame.start(), ""), trace))  # noqa: B023
     return BANNER.join(named)
@@ -72,7 +75,7 @@ def _landmarks(frames: Sequence[re.Match[str]]) -> list[_Landmark]:
 def _names(frames: Sequence[re.Match[str]], paths: Iterator[Path], tell: Callable[[str], None]) -> dict[int, str]:
     """What to add to each unnamed frame, by where it stands in the text."""
     landmarks, unnamed = _landmarks(frames), [frame for frame in frames if not frame["name"]]
-    for path in paths if len(landmarks) > 1 else ():  # one landmark would fit some other builds by chance
+    for path in paths:
         table = _read(path)
         if table and (base := _load_address(table, landmarks)) is not None:
             tell(f"Naming the frames from {path}.")

@@ -9,7 +9,6 @@ from bot.groups.model import Bug, Night
 from bot.render import night as words
 from bot.render.draft import draft_text
 from bot.render.figures import counted
-from bot.render.titles import bug_title, some_members
 
 _MOST_CALLERS = 3
 _COLOURS = {"new": "bold red", "regressed": "bold red", "fixed": "magenta", "known": "green"}
@@ -20,11 +19,11 @@ def print_night(screen: Screen, night: Night) -> None:
     for bug in words.by_urgency(night):
         status = plain(words.status_words(bug), _COLOURS[bug.status])
         screen.say(Text(), spaced(status, Text(counted(bug.count, "failure")), plain(bug.fingerprint, "dim"), gap="  "))
-        screen.say(plain(bug_title(bug), "bold"), indent=2)
+        screen.say(plain(words.bug_title(bug), "bold"), indent=2)
         screen.say(columns((Text(label, "dim"), fact) for label, fact in _facts(screen, bug)), indent=2)
     if night.gone:
         screen.heading("Gone since the baseline")
-        screen.say(*(plain(bug_title(bug)) for bug in night.gone), indent=2)
+        screen.say(*(plain(words.bug_title(bug)) for bug in night.gone), indent=2)
 
 
 def print_drafts(screen: Screen, night: Night) -> None:
@@ -45,7 +44,7 @@ def _facts(screen: Screen, bug: Bug) -> Iterator[tuple[str, Text]]:
         yield "note", Text(bug.caveat)
     if owner := words.owner_words(bug):
         yield "owner", plain(owner)
-    names, more = some_members(bug)
+    names, more = words.some_members(bug)
     yield "in", Text("\n").join(map(plain, filter(None, [*names, more])))
     if bug.failure and (callers := bug.failure.signature.callers):
         yield "trace", plain(" < ".join(callers[:_MOST_CALLERS]))

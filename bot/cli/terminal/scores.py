@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from bot.replay.calibrate import Trial
 
 _OUTCOMES = {
-    "right": "Latest comments that the tracker confirms",
-    "wrong": "Latest comments that the tracker contradicts",
+    "right": "Latest comments that agree with what people concluded",
+    "wrong": "Latest comments that go against what people concluded",
     "unconfirmed": "Latest comments with no recorded outcome",
 }
 
@@ -41,7 +41,7 @@ def print_review(screen: Screen, review: Review) -> None:
         rows.append((f"{unconfirmed:,}", "of the comments have no recorded outcome; read some to judge them"))
     if scores.answered:
         rows += [
-            (f"{scores.top1:.0%}", f"of {counted(scores.answered, 'recorded duplicate')} had the original first"),
+            (f"{scores.top1:.0%}", f"of {counted(scores.answered, 'known duplicate')} had the original first"),
             (f"{scores.top3:.0%}", "had it among the first three"),
             (f"{scores.caught_by_default:.0%}", "had it first and called likely"),
         ]

@@ -1,24 +1,20 @@
-"""What `triage`, `group` and `mcp` share: who answers, and how a list of bugs ends a run."""
+"""What `triage` and `group` share: their options, and how a list of bugs is printed and ends a run."""
 
 import os
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.output import fail, note
-from bot.cli.source import StoreOrServer
+from bot.cli.output import fail
+from bot.cli.source import Asker
 from index.errors import BadInputError
 
 if TYPE_CHECKING:
     from bot.groups.model import Night
-    from bot.groups.night import Ask
-    from bot.triage.model import Triage
-    from bot.triage.report import Report
 
 
 class FailOn(StrEnum):
@@ -40,44 +36,6 @@ BinaryOption = Annotated[
 ]
 
 
-class Asker(StoreOrServer):
-    """It can triage too. With `public`, no private repository shows but the report's own."""
-
-    def __init__(self, server: str | None, binaries: Sequence[Path] = (), *, public: bool = False) -> None:
-        from index.projects.catalog import load_projects
-
-        super().__init__(server)
-        self._binaries = binaries
-        self._told: set[str] = set()
-        self.ask: Ask
-        if (workspace := self.workspace) is None:
-            self.ask, self.projects = partial(self._client.triage, public=public), load_projects()
-            return
-        workspace.embedder.preload()
-        from bot.drafting import for_public, preview
-
-        if advice := self.advice():
-            note(advice)
-        self.ask, self.projects = partial(for_public if public else preview, workspace), workspace.projects
-
-    def ask_with_symbols(self, report: "Report") -> "Triage":
-        from msgspec.structs import replace
-
-        from bot.cli.symbols.traces import symbolized
-
-        named = symbolized(report.body, self._binaries, self.projects, self._tell_once)
-        if self._binaries and named == report.body:
-            self._tell_once(
-                "--binary named no frames. It takes the very build that printed a 'Stack dump without symbol names'."
-            )
-        return self.ask(replace(report, body=named))
-
-    def _tell_once(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
-            note(message)
-
-
 def one_format(*, as_json: bool, markdown: bool) -> None:
     if as_json and markdown:
         raise BadInputError("Choose one of --json and --markdown.")
@@ -93,7 +51,7 @@ def with_drafts(night: "Night") -> "Night":
 
 def print_markdown(night: "Night", asker: Asker) -> None:
     """A workflow's runner reads its commands from standard error too, which keeps them out of the summary."""
-    from bot.render.night import annotations, night_markdown
+    from bot.render.job_summary import annotations, night_markdown
 
     typer.echo(night_markdown(night, asker.projects))
     if os.environ.get("GITHUB_ACTIONS") == "true":
