@@ -16,6 +16,7 @@ from bot.cli.bugs import (
 )
 from bot.cli.output import JsonFlag, ServerOption, note, print_json
 from bot.cli.source import Asker
+from index.errors import BadInputError
 
 app = typer.Typer()
 
@@ -41,6 +42,8 @@ def group_failures(
     from index.threads.refs import checked_repo
 
     one_format(as_json=as_json, markdown=markdown)
+    if save and (save.is_dir() or not save.parent.is_dir()):
+        raise BadInputError(f"Cannot write {save}. Give --save a file in a folder that exists.")
     repo, built_at = checked_repo(repo), time_of(built, "--built")
     asker = Asker(server, binary or (), public=markdown)
     from bot.groups.baseline import against_baseline, read_baseline

@@ -16,6 +16,5 @@ def serve_mcp(server: ServerOption = None) -> None:
 
     asker = Asker(server)
     suspects = partial(suspects_in_clone, asker.workspace)
-    build_server(
-        Backend(asker.ask_with_symbols, asker.search, asker.show, suspects, asker.projects, asker.advice)
-    ).run()
+    backend = Backend(asker.ask_with_symbols, asker.search, asker.show, suspects, asker.projects, asker.advice)
+    build_server(backend).run()

@@ -78,7 +78,8 @@ class Asker(StoreOrServer):
         named = symbolized(report.body, self._binaries, self.projects, self._tell_once)
         if self._binaries and named == report.body:
             self._tell_once(
-                "--binary named no frames. It takes the very build that printed a 'Stack dump without symbol names'."
+                "One log got no names from --binary. "
+                "It takes the very build that printed a 'Stack dump without symbol names'."
             )
         return self.ask(replace(report, body=named))
 

@@ -49,8 +49,8 @@ def sync_repos(
             "Without a token, only the git history is read. For issues, set GITHUB_TOKEN (`gh auth token` prints one)."
         )
     names = list(dict.fromkeys(named)) or repos_to_sync(workspace)
-    for name in names if again else ():
-        workspace.store.sync_states.remove(workspace.projects.canonical(name))
+    if again and with_threads:
+        _start_over(workspace, names)
     ends_at = time.monotonic() + (math.inf if minutes is None else 60 * minutes)
     status = 0
     with embedding_meanwhile(workspace) as start_embedding:
@@ -68,6 +68,15 @@ def sync_repos(
         while time.monotonic() < ends_at and workspace.index.fill_vectors(1024, advance):
             pass
     raise typer.Exit(status)
+
+
+def _start_over(workspace: "Workspace", names: list[str]) -> None:
+    """Each keeps an empty state, so that it is still synced by default if this run stops before its turn."""
+    from index.store.repos import Listing, SyncState
+
+    states = workspace.store.sync_states
+    for repo in states.all().keys() & map(workspace.projects.canonical, names):
+        states.put(repo, SyncState(Listing(), Listing()))
 
 
 def _print_histories(workspace: "Workspace", names: list[str], ends_at: float, again: bool, as_json: bool) -> int:

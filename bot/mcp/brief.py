@@ -106,7 +106,7 @@ def _issue(issue: Similar) -> Brief:
 
 
 def _fix(fix: Fix) -> Brief:
-    facts = ("url", "verdict", "role", "state", "in_pin", "released_in", "replacement")
+    facts = ("url", "verdict", "role", "basis", "state", "in_pin", "released_in", "replacement")
     return {name: getattr(fix, name) for name in facts} | {"title": one_line(fix.title)}
 
 

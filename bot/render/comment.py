@@ -73,12 +73,8 @@ def change_line(claim: Claim, fix: Fix, projects: Projects, *, say_whose: bool =
         "claimed": f"{link('Someone says so', claim.source_url)}; it is not confirmed.",
         "possible": f"{link('Mentioned here', claim.source_url)}.",
     }.get(claim.standing)
-    shipped = {"fact": "Fixed in", "inferred": "Released in"}.get(claim.standing)
-    is_sure = shipped and fix.later_than_build
-    built = f"You run {code(fix.later_than_build)}; the fix came after it." if is_sure else ""
-    if fix.released_in and claim.role == "fix" and shipped:
-        built = f"{shipped} {code(fix.released_in)}" + f"; you run {code(fix.later_than_build)}" * bool(is_sure) + "."
-    return " ".join(filter(None, [f"- **{label}:** {change}.", basis, built, _pin_sentences(fix)]))
+    sentences = [f"- **{label}:** {change}.", basis, _build_sentence(claim, fix), _pin_sentences(fix)]
+    return " ".join(filter(None, sentences))
 
 
 def _issue_paragraph(claim: Claim, issue: Similar, projects: Projects) -> str:
@@ -116,6 +112,17 @@ def _owner_paragraph(result: Triage, projects: Projects) -> str:
     elif not owner.repo and (settle or evidence):
         parts = ["**Owner:** not clear from the log.", evidence, f"To settle it, add {settle}." if settle else ""]
     return " ".join(filter(None, parts))
+
+
+def _build_sentence(claim: Claim, fix: Fix) -> str:
+    """Where the fix stands against the reporter's version. One that is only inferred is not called the fix."""
+    if claim.role != "fix" or claim.standing not in ("fact", "inferred"):
+        return ""
+    shipped, subject = ("Fixed in", "the fix") if claim.standing == "fact" else ("Released in", "this change")
+    build = code(fix.later_than_build)
+    if fix.released_in:
+        return f"{shipped} {code(fix.released_in)}{f'; you run {build}' if build else ''}."
+    return f"You run {build}; {subject} came after it." if build else ""
 
 
 def _pin_sentences(fix: Fix) -> str:

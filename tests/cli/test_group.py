@@ -111,6 +111,16 @@ def test_a_summary_names_no_other_private_repository(seenit, night, serve, where
         assert "3 bugs: 3 new" in ran.out and REPO not in ran.out + ran.err
 
 
+def test_a_summary_from_an_empty_store_says_why_all_is_new(seenit):
+    ran = seenit("group", "-", "--markdown", stdin=KNOWN.encode())
+    assert "1 new" in ran.out and "store is empty" in ran.out
+
+
+def test_results_that_cannot_be_saved_are_refused_before_the_work(seenit):
+    ran = seenit("group", "-", "--save", "missing/bugs.jsonl", stdin=KNOWN.encode())
+    assert ran.status == 2 and "in a folder that exists" in ran.err and "SEENIT_HOME" not in ran.err
+
+
 def test_a_logs_words_stay_words_in_a_summary_and_its_annotations(seenit):
     said = "@team | <b>x</b> #1 100%0A"
     Path("a|b.log").write_text(crash_log(said).strip("`\n") + "\n::warning::own\n````\n</details><img src=x>")

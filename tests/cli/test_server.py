@@ -4,7 +4,8 @@ from tests.standin.fixtures import free_port
 
 
 def test_a_server_answers_as_the_local_store_does(seenit, stored, serve, tmp_path):
-    remote = {"SEENIT_HOME": tmp_path / "laptop", "SEENIT_SERVER": serve().url, "SEENIT_API_TOKEN": API_TOKEN}
+    server = serve(api_token=f"{API_TOKEN}\n")  # as a secret that is read from a file
+    remote = {"SEENIT_HOME": tmp_path / "laptop", "SEENIT_SERVER": server.url, "SEENIT_API_TOKEN": API_TOKEN}
     log = crash_log().encode()
     for command in (
         ("triage", "-", "--repo", REPO),

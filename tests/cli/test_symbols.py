@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bot.cli.symbols.traces import BANNER, symbolized
 from index.logs.read import read_text
 from index.projects.catalog import load_projects
-from tests.builders import issue
+from tests.builders import REPO, crash_log, issue
 
 pytestmark = pytest.mark.skipif(not (shutil.which("g++") and shutil.which("nm")), reason="needs g++ and nm")
 
@@ -98,3 +98,15 @@ def test_only_a_local_log_is_named(seenit, workspace, library):
     assert "splitTile" in local.out
     assert str(library) in local.err
     assert "splitTile" not in seenit("triage", thread.url, "--explain", "--json").out
+
+
+def test_the_binary_option_names_a_log_from_another_machine(seenit, stored, library, tmp_path):
+    (tmp_path / "a.log").write_text(trace(library).replace(str(library.parent), "/gone"))
+    (tmp_path / "b.log").write_text(crash_log().strip("`\n"))
+    assert "splitTile" not in seenit("triage", "a.log", "--explain", "--json").out
+    for binary in (library, library.parent):
+        ran = seenit("triage", "a.log", "--binary", binary, "--explain", "--json")
+        assert ran.json[0]["reading"]["failures"][0]["signature"]["callers"] == CALLS[2:]
+        assert ran.err == f"Naming the frames from {library}.\n"
+    assert "One log got no names from --binary" in seenit("group", "*.log", "--binary", library).err
+    assert seenit("triage", f"{REPO}#1", "--binary", library).status == 2

@@ -291,6 +291,18 @@ def test_the_command_embeds_waits_visibly_and_goes_on_past_a_missing_repo(github
     assert run("sync", REPO, "--again")[:2] == (0, f"{REPO}: 0 threads new or changed.\n")
 
 
+def test_reading_again_forgets_no_repo_that_it_does_not_reach(github, connected, run, monkeypatch):
+    github.add(issue(1, "Tiling crashes"))
+    sync(connected)
+    with monkeypatch.context() as without_token:
+        without_token.delenv("GITHUB_TOKEN")
+        run("sync", REPO, "--again")
+    assert connected.store.sync_states.get(REPO).complete
+    github.fail(refusal(401, "Bad credentials"))
+    assert run("sync", REPO, "--again")[0] == 1
+    assert REPO in repos_to_sync(connected)
+
+
 @pytest.mark.parametrize(
     ("response", "named"),
     [

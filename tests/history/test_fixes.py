@@ -90,13 +90,15 @@ def test_an_inferred_fix_is_placed_against_the_reporters_release_or_commit(works
     git.add(0, "Start")
     shas = {number: git.add(number, f"Handle one more case (#{number})", files) for number, files in CHANGES.items()}
     git.run("tag", "v1.0.0", shas[3])
-    git.run("tag", "v2.0.0", shas[6])
     git.read()
     workspace.index.fill_vectors()
 
     def ask(version):
         return preview(workspace, Report(repo=REPO, title="It aborts", body=f"{REPORT}\nVersion: {version}"))
 
+    assert "You run `1.0.0`; this change came after it." in ask("1.0.0").comment  # it is not called the fix
+    git.run("tag", "v2.0.0", shas[6])
+    git.read()
     assert "Released in `v2.0.0`; you run `1.0.0`." in ask("1.0.0").comment
     assert f"you run `{shas[3][:7]}`." in ask(f"1.0.0rc20260104 @ {shas[3]}").comment
     for result in map(ask, ("2.0.0", f"2.0.0rc20260106 @ {shas[5]}")):

@@ -88,7 +88,8 @@ def _fix_lines(screen: Screen, fix: Fix) -> Iterator[Text]:
     if fix.released_in:
         yield plain(f"Released in {fix.released_in}.")
     if fix.later_than_build and fix.verdict == "likely":
-        yield plain(f"You run {fix.later_than_build}; the fix came after it.", "green")
+        subject = "the fix" if fix.is_settled else "this change"
+        yield plain(f"You run {fix.later_than_build}; {subject} came after it.", "green")
     if fix.in_build:
         yield plain("The build that failed already has it.", "yellow")
     if (pin := fix.pin) and fix.in_pin is not None:
