@@ -1,9 +1,9 @@
 """seenit against the usual recipe, both timed in one run on real LLVM reports that no store has seen.
 
-python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,recall,replay,calibrate]
+python -m benchmarks.speed ../shared/data [--only import,cold,api,help,edit,recall,replay,calibrate,sweep]
 
-With --git CLONE, the stores hold the latest commits of that clone of IREE too. With --release CHECKOUT, replay and
-calibration are compared with that older seenit, which runs its own copy of this benchmark first.
+With --git CLONE, the stores hold the latest commits of that clone of IREE too. With --release CHECKOUT, replay,
+calibration and the sweep are compared with that older seenit, which runs its own copy of this benchmark first.
 """
 
 import json
@@ -28,13 +28,14 @@ from benchmarks import recipe
 from benchmarks.corpus import grown_home
 from benchmarks.tracker_sets import command_line
 from bot.settings import Settings
+from bot.sweep import open_issue_count
 from bot.workspace import Workspace
 from index.profile.read import profile_of
 from index.threads.github_json import read_thread, ref_of
 from index.threads.json_stream import read_records
 from tests.servers import API_TOKEN, SEENIT, Server
 
-LLVM, IREE = "llvm/llvm-project", "iree-org/iree"
+LLVM, IREE, RUST = "llvm/llvm-project", "iree-org/iree", "rust-lang/rust"
 SIZES = (2_000, 20_000, 200_000)
 REPORTS, COLD_RUNS, COMMITS = 200, 7, 2000
 RECIPE = [sys.executable, "-m", "benchmarks.recipe"]
@@ -144,6 +145,20 @@ class Bench:
         for size, theirs in zip(SIZES[:2], self.times_of_release("calibrate"), strict=True):
             compare(f"calibrate, {size:,} threads", run([*SEENIT, "calibrate"], self.copy_of_home(size)), theirs)
 
+    def time_sweep(self):
+        """A repeat follows a new issue. The release cannot repeat, and its benchmark has no sweep of its own."""
+        self.times_of_release("replay")  # which fills its homes
+        for name, repo in (("llvm", LLVM), ("rust", RUST)):
+            home = shutil.copytree(self.sets.home(name).settings.home, self.scratch / name)
+            command, theirs = [*SEENIT, "sweep", repo, "--json"], None
+            if self.release:
+                old_home = shutil.copytree(self.sets.cache / "release" / name, self.scratch / f"old-{name}")
+                theirs = median(run([*command, "--fresh"], old_home, checkout=self.release) for _ in range(3))
+            ours, workspace = median(run([*command, "--fresh"], home) for _ in range(3)), Workspace(Settings(home=home))
+            compare(f"sweep {repo}", ours, theirs, f"{open_issue_count(workspace, repo):,} open issues")
+            add(workspace, replace(read_thread(self.reports[0]), repo=repo, number=10**6, state="open"))
+            compare(f"sweep {repo} again, after a new issue", run(command, home), theirs)
+
     def times_of_release(self, job):
         if not self.release:
             return None, None
@@ -181,9 +196,10 @@ def timed(function, *arguments, **keywords):
     return time.perf_counter() - start
 
 
-def run(command, home="", stdin=""):
+def run(command, home="", stdin="", checkout=None):
     environment = os.environ | {"SEENIT_HOME": str(home), "GITHUB_TOKEN": "", "GH_TOKEN": ""}
-    return timed(subprocess.run, command, env=environment, input=stdin.encode(), capture_output=True, check=True)
+    options = {"env": environment, "cwd": checkout, "input": stdin.encode(), "capture_output": True, "check": True}
+    return timed(subprocess.run, command, **options)
 
 
 def print_heading():
@@ -197,7 +213,7 @@ def compare(job, ours, theirs=None, note=""):
 
 
 def main():
-    jobs = "import,cold,api,help,edit,recall,replay,calibrate"
+    jobs = "import,cold,api,help,edit,recall,replay,calibrate,sweep"
     sets, arguments = command_line(__doc__, only=jobs, git=None, release=None)
     print_heading()
     with TemporaryDirectory() as scratch:
