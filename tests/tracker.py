@@ -15,11 +15,10 @@ from bot.workspace import Workspace
 from index.threads.authors import OWN_MARKER
 from index.threads.refs import thread_ref
 from tests.builders import REPO, crash_log, issue
-from tests.standin.nodes import actor
-from tests.standin.routes.comments import add_comment
+from tests.standin.routes.comments import add_comment, remove_comment
 from tests.standin.routes.labels import set_labels
 from tests.standin.routes.threads import comment_json, issue_json, repo_json
-from tests.standin.world import now, stamp
+from tests.standin.world import now
 
 TITLE = "acme-opt crashes while tiling a loop nest"
 OTHER_CRASH = crash_log("buffer was freed while a view is alive", ("freeBuffer", "releaseViews", "BufferPass::run"))
@@ -66,11 +65,7 @@ class Tracker:
     def unsay(self, number, comment_id, *, repo=REPO):
         comments = self.github.thread(repo, number).comments
         (gone,) = (comment for comment in comments if comment.id == str(comment_id))
-        left = tuple(comment for comment in comments if comment is not gone)
-        self.github.add(replace(self.github.thread(repo, number), comments=left))  # no listing shows a deletion
-        deletion = {"createdAt": stamp(now()), "deletedCommentAuthor": actor(gone.author)}
-        events = self.github.extras["events"].setdefault(thread_ref(repo, number), [])
-        events.append(deletion | {"__typename": "CommentDeletedEvent"})
+        remove_comment(self.github, repo, number, gone)
         return self.comment_event("deleted", number, gone, repo=repo)
 
     def transfer(self, number, new_repo, new_number):
@@ -98,6 +93,13 @@ class Tracker:
         logins = set(self.github.tokens.values())
         comments = self.github.thread(repo, number).comments
         return [comment for comment in comments if comment.author in logins and OWN_MARKER in comment.body]
+
+    def ever_said(self, number, *, repo=REPO):
+        """All that anyone can read of seenit's there, in the edit histories too."""
+        earlier = self.github.extras["earlier texts"]
+        return "\n".join(
+            text for each in self.ours(number, repo=repo) for text in (*earlier.get(each.id, ()), each.body)
+        )
 
     def said(self, number, *, repo=REPO):
         return [comment.body.removeprefix(FIRST_LINE).lstrip() for comment in self.ours(number, repo=repo)]
@@ -141,7 +143,8 @@ class Bot:
     def serve(self, *events):
         for event in events:
             self.hear(event)
-            self.write()
+            while any(action.is_due and not action.error for action in self.write()):  # some take several turns
+                pass
 
 
 def _table(mode, *chores):

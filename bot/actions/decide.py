@@ -45,7 +45,7 @@ def leave_alone(workspace: Workspace, ref: Ref, reason: str, *, is_deleted: bool
 
     def ended(action: Action) -> Action:
         if is_deleted:
-            action = replace(action, posted_body=None, posted_claims=Claims(), is_withdrawing=False)
+            action = replace(action, posted_body=None, posted_claims=Claims(), is_withdrawing=False, origins=())
         return replace(withdrawn(action), state="ended", error=reason, is_withdrawing=action.is_withdrawing)
 
     ActionLog(workspace.store).put(Action(thread=ref, slot=TRIAGE), ended)
@@ -86,7 +86,7 @@ def _consider_once(workspace: Workspace, thread: Thread, *, is_news: bool, again
         log.put(action, lambda current: change(replace(current, posted_body="") if is_unlogged else current))
 
     said, report_key = {correction.kind for correction in thread.corrections}, _report_key(thread)
-    is_posted = bool(action.sent_at or is_unlogged)
+    is_posted = bool(action.sent_at or is_unlogged) and not action.is_erased
     if "wrong" in said or (not is_posted and ("stop" in said or thread.state != "open")):
         record(withdrawn)
         return None

@@ -57,6 +57,11 @@ class ActionLog:
         stored = actions.c.action
         return self._select(stored.contains('"verdict":') | ~stored.contains('"decided_at":null', autoescape=True))
 
+    def quoting_edited_text(self) -> list[Action]:
+        """Those whose comment's history has words that are now only in another text's history."""
+        found = self._select(actions.c.action.contains('"is_edited_away":true', autoescape=True))
+        return [action for action in found if any(origin.is_edited_away for origin in action.origins)]
+
     def asked_by(self, login: str) -> list[Action]:
         return self._select(actions.c.asked_by == login)
 
@@ -203,7 +208,8 @@ def _row(action: Action) -> dict[str, Any]:
 
 def _cited(action: Action) -> set[tuple[str, int]]:
     versions = action.all_claims
-    sources = (action.thread, *(source.ref for claims in versions for source in claims.sources or ()))
+    sources = [action.thread, *(source.ref for claims in versions for source in claims.sources or ())]
+    sources += [origin.ref for origin in action.origins]
     return {(ref.repo, ref.number) for ref in sources} | {(repo, 0) for claims in versions for repo in claims.repos}
 
 

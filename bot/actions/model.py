@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from bot.claims.model import Claims
+from bot.claims.model import Claims, Origin
 from index.threads.model import Comment
 from index.threads.refs import Ref
 
@@ -92,6 +92,8 @@ class Action(Struct, frozen=True, kw_only=True):
     posted_body: str | None = None  # what GitHub shows, or may
     posted_claims: Claims = Claims()
     is_withdrawing: bool = False  # `posted_body` must go, whatever waits to follow it
+    origins: tuple[Origin, ...] = ()  # of every version, as GitHub's edit history keeps them all
+    must_erase: bool = False  # the comment must be deleted, to take that history with it
     first_claims: Claims | None = None  # of the first version that was posted, on which it is graded
     thumbs_up: int = 0
     thumbs_down: int = 0
@@ -115,7 +117,12 @@ class Action(Struct, frozen=True, kw_only=True):
 
     @property
     def is_due(self) -> bool:
-        return self.state == "due" or self.is_withdrawing or self.sent_version is not None
+        return self.state == "due" or self.is_withdrawing or self.must_erase or self.sent_version is not None
+
+    @property
+    def is_erased(self) -> bool:
+        """Or about to be. Whatever follows is a new comment."""
+        return self.must_erase or bool(self.posted_at and not (self.comment_id or self.is_label))
 
     @property
     def wanted(self) -> str | None:

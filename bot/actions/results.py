@@ -13,12 +13,13 @@ _LONGEST_REASON = 300
 
 def announced(current: Action, held: Action, claims: Claims) -> Action:
     """Its first version is about to be sent. From now on GitHub may show it, whether or not an answer comes."""
-    return replace(_showing(current, held), sent_at=time.time(), sent_version=held.version, first_claims=claims)
+    first = current.first_claims if current.posted_at else claims
+    return replace(_showing(current, held), sent_at=time.time(), sent_version=held.version, first_claims=first)
 
 
 def unannounced(current: Action, held: Action) -> Action:
     """GitHub refused, so nothing arrived."""
-    names = ("sent_at", "sent_version", "posted_body", "posted_claims", "first_claims")
+    names = ("sent_at", "sent_version", "posted_body", "posted_claims", "first_claims", "origins")
     return replace(current, **{name: getattr(held, name) for name in names})
 
 
@@ -30,6 +31,25 @@ def written(current: Action, held: Action, comment_id: str | None) -> Action:
         _arrived(_showing(current, held), text and held.version, comment_id),
         state="posted" if is_done or (current.state == "silent" and not text) else current.state,
         is_withdrawing=bool(text) and not is_done and (current.is_withdrawing or current.body is None),
+    )
+
+
+def erased(current: Action) -> Action:
+    """The comment is gone, and its edit history with it. What it still had to say is to be posted anew."""
+    now = time.time()
+    return replace(
+        current,
+        state="due" if current.state == "posted" and current.body else current.state,
+        must_erase=False,
+        is_withdrawing=False,
+        origins=(),
+        comment_id=None,
+        posted_body=None,
+        posted_claims=Claims(),
+        wanted_since=now,
+        due_at=now,
+        tries=0,
+        error=None,
     )
 
 
@@ -58,10 +78,12 @@ def given_up(current: Action, held: Action, state: ActionState, reason: str | No
     if current.is_approved:  # a withdrawal may still follow
         refused = _noting(current, current.version, refusal=reason)
         return replace(refused, state="draft", decided_by=None, decided_at=None, due_at=time.time(), tries=0)
+    may_take_back = (state, current.state) == ("silent", "due")
     return replace(
         current,
         state=current.state if current.state in ("draft", "rejected", "ended") else state,
-        is_withdrawing=current.is_withdrawing and (state, current.state) == ("silent", "due"),
+        is_withdrawing=current.is_withdrawing and may_take_back,
+        must_erase=current.must_erase and may_take_back,
     )
 
 
@@ -87,4 +109,6 @@ def _noting(action: Action, version: str | None, **outcome: object) -> Action:
 
 
 def _showing(action: Action, held: Action) -> Action:
-    return replace(action, posted_body=held.wanted, posted_claims=held.claims if held.wanted else Claims())
+    claims = held.claims if held.wanted else Claims()
+    origins = tuple(dict.fromkeys((*action.origins, *claims.origins)))
+    return replace(action, posted_body=held.wanted, posted_claims=claims, origins=origins)

@@ -1,12 +1,16 @@
 """seenit's comments move with a transferred issue, and are graded and taken back there."""
 
+from typing import TypeVar
+
 from msgspec.structs import replace
 
 from bot.actions.decide import leave_alone
 from bot.actions.log import ActionLog
-from bot.claims.model import Claims
+from bot.claims.model import Claims, Origin, Source
 from bot.workspace import Workspace
 from index.threads.refs import Ref, checked_thread
+
+Place = TypeVar("Place", Source, Origin)
 
 ROUTED = "It was transferred here, so someone has triaged it."
 
@@ -23,14 +27,15 @@ def follow_transfers(workspace: Workspace) -> None:
 
 
 def _carry_comments(log: ActionLog, old: Ref, new: Ref) -> None:
+    def at_new_place(places: tuple[Place, ...]) -> tuple[Place, ...]:
+        return tuple(replace(each, ref=new) if each.ref == old else each for each in places)
+
     def moved(claims: Claims) -> Claims:
-        sources = claims.sources and tuple(
-            replace(each, ref=new) if each.ref == old else each for each in claims.sources
-        )
-        return replace(claims, sources=sources)
+        sources = claims.sources and at_new_place(claims.sources)
+        return replace(claims, sources=sources, origins=at_new_place(claims.origins))
 
     for left in log.on(old):
         if left.comment_id:
             arrived = replace(left, thread=new, claims=moved(left.claims), posted_claims=moved(left.posted_claims))
             log.forget(arrived.key)
-            log.add(arrived)
+            log.add(replace(arrived, origins=at_new_place(left.origins)))

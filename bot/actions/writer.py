@@ -17,12 +17,14 @@ from bot.actions.log import ActionLog
 from bot.actions.markers import is_own, marked, slot_in, unmarked
 from bot.actions.model import DAY, LABEL, Action, ActionState, Key
 from bot.actions.modes import may_write
+from bot.actions.record import with_record
 from bot.actions.wording import claims_in
 from bot.github import errors
 from bot.github.client import GitHub, connect
-from bot.github.comments import create_comment, edit_comment, list_comments
+from bot.github.comments import create_comment, delete_comment, edit_comment, list_comments
 from bot.github.labels import add_label, is_among, issue_now
 from bot.workspace import Workspace
+from index.threads.merge import without_comments
 from index.threads.model import Comment
 
 WITHDRAWN = "<sub>seenit withdrew this comment.</sub>"
@@ -34,7 +36,10 @@ _log = logging.getLogger(__name__)
 
 class Writer:
     def __init__(self, workspace: Workspace, *, log_is_durable: bool = True) -> None:
-        """A log that is not durable, as in a workflow run, cannot vouch that nothing was posted before."""
+        """A log that is not durable, as in a workflow run, cannot vouch that nothing was posted before.
+
+        Each comment then carries its own record.
+        """
         self._workspace = workspace
         self._log = ActionLog(workspace.store)
         self._pauses = workspace.store.facts("pause", float)
@@ -92,7 +97,15 @@ class Writer:
             return self._close(held, "silent", "The repository's mode no longer allows it.")
         if held.is_label:
             return self._write_label(held, held.wanted) if held.wanted else self._close(held, "silent", None)
+        if held.must_erase and not (held.wanted or held.is_withdrawing):  # so it is clean even if GitHub refuses this
+            return self._erase(held)
         return self._tell_of_label(held) if held.label_sentence and held.wanted else self._write_comment(held)
+
+    def _erase(self, held: Action) -> Action | None:
+        if gone := held.comment_id:
+            delete_comment(self._github, held.thread.repo, gone, self._timeout)
+            self._workspace.store.change(held.thread, lambda thread: without_comments(thread, [gone]))
+        return self._log.change(held.key, results.erased)
 
     def _tell_of_label(self, held: Action) -> Action | None:
         """The reply waits until it can say how the order ended. A workflow run takes an answered one for finished."""
@@ -116,13 +129,15 @@ class Writer:
         return self._record(held, None)
 
     def _write_comment(self, held: Action) -> Action | None:
-        text = marked(held.wanted or WITHDRAWN, held)
+        shown = held.wanted or WITHDRAWN
+        shown = shown if self._log_is_durable else with_record(shown, held)
+        text = marked(shown, held)
         existing = None if held.comment_id else self._find_own_comment(held)
         if existing and held.first_claims is None:  # the log is younger than the comment
             claims = claims_in(unmarked(existing), held, self._workspace.projects)
             self._log.change(held.key, lambda current: replace(current, first_claims=claims))
         if comment_id := held.comment_id or (existing and existing.id):
-            if not existing or unmarked(existing) != (held.wanted or WITHDRAWN):
+            if not existing or unmarked(existing) != shown:
                 edit_comment(self._github, held.thread.repo, comment_id, text, self._timeout)
             return self._record(held, comment_id)
         if held.wanted is None:

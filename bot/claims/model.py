@@ -44,11 +44,21 @@ class Source(Struct, frozen=True, array_like=True):
     marks: tuple[int, ...]
 
 
+class Origin(Struct, frozen=True, omit_defaults=True):
+    """Hashes of the words that a comment quotes, and the text of a thread in which they stood."""
+
+    ref: Ref
+    part: str  # "title", "body", a comment's id or an attachment's address
+    words: tuple[int, ...]
+    is_edited_away: bool = False
+
+
 class Claims(Struct, frozen=True, omit_defaults=True):
     cited: tuple[Claim, ...] = ()
     owner: OwnerClaim | None = None
     sources: tuple[Source, ...] | None = None  # None until they are worked out
     lacks: tuple[Part, ...] = ()  # what the reporter is asked for
+    origins: tuple[Origin, ...] = ()  # worked out with the sources
 
     def about(self, *roles: str) -> list[Claim]:
         return [claim for claim in self.cited if claim.role in roles]

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from bot.claims.model import Claims, Source
+from bot.claims.model import Claims, Origin, Source
 from index.store.store import Store
 from index.threads.authors import OWN_MARKER
 from index.threads.model import Thread
@@ -31,7 +31,8 @@ def with_sources(claims: Claims, text: str, own: Ref, store: Store) -> Claims:
         if thread.merge_commit and thread.repo in store.history.repo_names():  # a force-push takes it away
             marks.append(_mark("merged as", thread.merge_commit))
         sources.append(Source(thread.ref, tuple(marks)))
-    return replace(claims, sources=tuple(sources))
+    origins = (origin for thread in threads for origin in _origins(thread, text))
+    return replace(claims, sources=tuple(sources), origins=tuple(origins))
 
 
 def still_holds(thread: Thread, source: Source) -> bool:
@@ -42,10 +43,27 @@ def still_holds(thread: Thread, source: Source) -> bool:
     return not marks
 
 
+def word_hashes(thread: Thread) -> set[int]:
+    return {_mark("word", word) for _, _, words in _parts(thread) for word in set(_WORD.findall(words))}
+
+
+def may_be_in_history(thread: Thread, part: str) -> bool:
+    """A deleted comment takes its edit history with it."""
+    return not part.isdigit() or any(each.id == part for each in thread.comments)
+
+
 def without_unsaid(text: str, threads: Iterable[Thread]) -> str:
     """Blanks each quotation that has a word which none of the threads has."""
     said = {word for thread in threads for _, _, words in _parts(thread) for word in _WORD.findall(words)}
     return QUOTED.sub(lambda span: span[0] if is_name(span[1]) or said >= {*_WORD.findall(span[1])} else "`…`", text)
+
+
+def _origins(thread: Thread, text: str) -> Iterator[Origin]:
+    left = {word for span in QUOTED.findall(text) if not span.startswith("/seenit") for word in _WORD.findall(span)}
+    for part, _, words in _parts(thread):
+        if found := left and left.intersection(_WORD.findall(words)):
+            yield Origin(thread.ref, part, tuple(sorted(_mark("word", word) for word in found)))
+            left = left - found
 
 
 def _parts(thread: Thread) -> Iterator[tuple[str, str, str]]:

@@ -14,7 +14,7 @@ from bot.commands.answer import answer, learn
 from bot.commands.model import Request
 from bot.events.outages import logging_faults
 from bot.events.payloads import is_recent
-from bot.events.retract import retract_outdated
+from bot.events.retract import look_for_deleted_revisions, retract_outdated
 from bot.github.errors import GitHubError, GoneError
 from bot.github.fetch import attach_logs, fetch_thread
 from bot.workspace import Workspace
@@ -63,6 +63,7 @@ def catch_up(workspace: Workspace) -> None:
                 attach_logs(workspace, thread.ref)
             consider(workspace, thread.ref, is_news=is_new)
     retract_outdated(workspace)
+    look_for_deleted_revisions(workspace)
 
 
 def read_back_corrections(workspace: Workspace) -> None:

@@ -29,6 +29,6 @@ def handle(workspace: Workspace, payload: Json) -> None:
             consider(workspace, thread.ref, is_news=is_reporters and has_log(workspace, comment.body))
         return
     own = ActionLog(workspace.store).get(Key(thread.ref))
-    if own and own.comment_id == said.id:
+    if own and own.comment_id == said.id and not own.must_erase:
         leave_alone(workspace, thread.ref, "Someone deleted the comment.", is_deleted=True)
     consider(workspace, thread.ref)

@@ -1,5 +1,6 @@
 """Rewrite or withdraw whatever rests on text that has changed or gone, or on a repository that is not public."""
 
+import random
 from collections import defaultdict
 
 from msgspec.structs import replace
@@ -13,13 +14,13 @@ from bot.claims.model import Claims
 from bot.claims.privacy import hidden_after_asking, public_repos
 from bot.claims.sources import still_holds, with_sources
 from bot.commands.answer import answer
+from bot.events.erase import CitedThreads, origins_left
 from bot.events.outages import logging_faults
 from bot.workspace import Workspace
 from index.store.store import Store
-from index.threads.model import Thread
 from index.threads.refs import Ref, thread_ref
 
-CitedThreads = dict[Ref, Thread | None]  # as they are now; None for one that is gone
+_MOST_REREAD = 50  # about a GraphQL point each
 
 
 def retract_outdated(workspace: Workspace) -> None:
@@ -38,12 +39,20 @@ def retract_outdated(workspace: Workspace) -> None:
         retract(workspace, key, {})
 
 
-def sources_now(workspace: Workspace, claims: Claims) -> CitedThreads:
-    return {ref: workspace.store.get(ref) for ref in source_refs(workspace, claims)}
+def look_for_deleted_revisions(workspace: Workspace) -> None:
+    """Deleting a revision changes nothing that a delivery or a sync would bring."""
+    watched = ActionLog(workspace.store).quoting_edited_text()
+    for action in random.sample(watched, min(len(watched), _MOST_REREAD)):
+        retract(workspace, action.key, {})
 
 
-def source_refs(workspace: Workspace, claims: Claims) -> list[Ref]:
-    return [_present(workspace, source.ref) for source in claims.sources or ()]
+def sources_now(workspace: Workspace, action: Action) -> CitedThreads:
+    return {ref: workspace.store.get(ref) for ref in source_refs(workspace, action)}
+
+
+def source_refs(workspace: Workspace, action: Action) -> list[Ref]:
+    refs = [each.ref for each in action.claims.sources or ()] + [each.ref for each in action.origins]
+    return list(dict.fromkeys(_present(workspace, ref) for ref in refs))
 
 
 def is_outdated(workspace: Workspace, claims: Claims, repo: str, now: CitedThreads) -> bool:
@@ -75,7 +84,8 @@ def retract(workspace: Workspace, key: Key, now: CitedThreads) -> None:
     action = log.change(key, lambda action: _grounded(workspace, action)) or log.get(key)
     if action is None:
         return
-    if (action.claims.repos | action.posted_claims.repos) - {key.thread.repo}:
+    quoted_repos = {origin.ref.repo for origin in action.origins}
+    if (action.claims.repos | action.posted_claims.repos | quoted_repos) - {key.thread.repo}:
         hidden_after_asking(workspace, key.thread.repo)
 
     def outdated(claims: Claims) -> bool:
@@ -91,19 +101,30 @@ def retract(workspace: Workspace, key: Key, now: CitedThreads) -> None:
         return replace(current, is_withdrawing=True, posted_body="", posted_claims=Claims())
 
     if outdated(action.claims):
-        with logging_faults(key.thread):  # it is then withdrawn
-            _decide_again(workspace, key)
+        _decide_again(workspace, key)
     if any(map(outdated, action.all_claims)):
         log.change(key, without_outdated)
+    checked = log.change(key, lambda current: _following_origins(workspace, current, now))
+    if checked and checked.must_erase:
+        _decide_again(workspace, key)  # a new comment may not be due where an edit was
+
+
+def _following_origins(workspace: Workspace, action: Action, now: CitedThreads) -> Action | None:
+    left = action.origins if action.must_erase else origins_left(workspace, action, now)
+    if left is None:
+        return replace(action, must_erase=True)
+    return None if left == action.origins else replace(action, origins=left)
 
 
 def _decide_again(workspace: Workspace, key: Key) -> None:
-    if key.slot == TRIAGE:
-        consider(workspace, key.thread, again=True)
-    elif thread := workspace.store.get(key.thread):
-        for comment in thread.comments:
-            if reply_slot(comment) == key.slot:
-                answer(workspace, thread, comment, again=True)
+    """After a fault, what is outdated is withdrawn."""
+    with logging_faults(key.thread):
+        if key.slot == TRIAGE:
+            consider(workspace, key.thread, again=True)
+        elif thread := workspace.store.get(key.thread):
+            for comment in thread.comments:
+                if reply_slot(comment) == key.slot:
+                    answer(workspace, thread, comment, again=True)
 
 
 def _grounded(workspace: Workspace, action: Action) -> Action | None:
@@ -121,4 +142,5 @@ def _grounded(workspace: Workspace, action: Action) -> Action | None:
         for name, (claims, text) in versions.items()
         if claims.sources is None and (claims.cited or text)
     }
-    return replace(action, **found) if found else None
+    origins = found["posted_claims"].origins if "posted_claims" in found else action.origins
+    return replace(action, origins=origins, **found) if found else None

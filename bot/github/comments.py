@@ -7,7 +7,7 @@ from bot.github import queries
 from bot.github.client import GitHub
 from bot.github.nodes import listed
 from bot.github.reader import Reader
-from index.threads.github_json import read_comment
+from index.threads.github_json import Json, read_comment
 from index.threads.model import Comment
 from index.threads.refs import Ref
 
@@ -21,11 +21,17 @@ def list_comments(github: GitHub, thread: Ref) -> Iterator[Comment]:
 
 def last_deletion(github: GitHub, thread: Ref) -> datetime | None:
     """When one of seenit's comments there was last deleted."""
-    reader, login = Reader(github, thread.repo, seconds=0), github.login.removesuffix("[bot]").lower()
-    found = reader.query(queries.DELETED_COMMENTS, number=thread.number)["repository"]["issueOrPullRequest"]
+    found, login = _ask(github, thread, queries.DELETED_COMMENTS), github.login.removesuffix("[bot]").lower()
     authors = ((each["createdAt"], each["deletedCommentAuthor"]) for each in listed(found["deletions"]))
     own = (at for at, author in authors if author and author["login"].removesuffix("[bot]").lower() == login)
     return max(map(datetime.fromisoformat, own), default=None)
+
+
+def has_deleted_revision(github: GitHub, thread: Ref) -> bool:
+    """In the edit history of its body or of one of its last 100 comments. No webhook tells of that."""
+    found = _ask(github, thread, queries.REVISIONS)
+    texts = (found, *listed(found["comments"]))
+    return any(edit["deletedAt"] for text in texts for edit in listed(text["userContentEdits"]))
 
 
 def create_comment(github: GitHub, thread: Ref, body: str, timeout: int) -> str:
@@ -37,7 +43,17 @@ def edit_comment(github: GitHub, repo: str, comment_id: str, body: str, timeout:
     github.rest(repo, "PATCH", f"/repos/{repo}/issues/comments/{comment_id}", body={"body": body}, timeout=timeout)
 
 
+def delete_comment(github: GitHub, repo: str, comment_id: str, timeout: int) -> None:
+    github.rest(repo, "DELETE", f"/repos/{repo}/issues/comments/{comment_id}", timeout=timeout)
+
+
 def thumbs_on(github: GitHub, repo: str, comment_id: str) -> tuple[int, int]:
     """Up and down. No webhook tells of reactions."""
     reactions = github.rest(repo, "GET", f"/repos/{repo}/issues/comments/{comment_id}").get("reactions") or {}
     return reactions.get("+1", 0), reactions.get("-1", 0)
+
+
+def _ask(github: GitHub, thread: Ref, query: str) -> Json:
+    answer = Reader(github, thread.repo, seconds=0).query(query, number=thread.number)
+    found: Json = answer["repository"]["issueOrPullRequest"]
+    return found

@@ -10,6 +10,8 @@ _THREAD_LINK = f"... on Issue {{ {_LINK} }} ... on PullRequest {{ {_LINK} }}"
 _MARK = f"createdAt canonical {{ {_THREAD_LINK} }} duplicate {{ {_THREAD_LINK} }}"
 _DELETIONS = """deletions: timelineItems(last: 100, itemTypes: [COMMENT_DELETED_EVENT]) {
   nodes { ... on CommentDeletedEvent { createdAt deletedCommentAuthor { login } } } }"""
+_EDITS = "userContentEdits(last: 100) { nodes { deletedAt } }"
+_REVISIONS = f"{_EDITS} comments(last: 100) {{ nodes {{ {_EDITS} }} }}"
 _IDENTITY = "databaseId nameWithOwner isPrivate"
 _BUDGET = "rateLimit { remaining resetAt }"
 
@@ -62,6 +64,11 @@ def _in_repo(variables: str, selection: str) -> str:
   {_BUDGET} repository(owner: $owner, name: $name) {{ {selection} }} }}"""
 
 
+def _in_thread(selection: str) -> str:
+    either = f"... on Issue {{ {selection} }} ... on PullRequest {{ {selection} }}"
+    return _in_repo("$number: Int!", f"issueOrPullRequest(number: $number) {{ {either} }}")
+
+
 def _blob(alias: str, expression: str) -> str:
     return f"{alias}: object(expression: {expression}) {{ ... on Blob {{ text }} }}"
 
@@ -82,11 +89,7 @@ ONE_THREAD = _in_repo(
     issueOrPullRequest(number: $number) {{ ... on Issue {{ {_ISSUE} }} ... on PullRequest {{ {_PULL} }} }}""",
 )
 
-DELETED_COMMENTS = _in_repo(
-    "$number: Int!",
-    f"""issueOrPullRequest(number: $number) {{
-    ... on Issue {{ {_DELETIONS} }} ... on PullRequest {{ {_DELETIONS} }} }}""",
-)
+DELETED_COMMENTS, REVISIONS = _in_thread(_DELETIONS), _in_thread(_REVISIONS)
 
 
 def thread_page(is_pull: bool, order: str) -> str:

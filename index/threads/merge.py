@@ -48,9 +48,13 @@ def merge_whole(stored: Thread | None, seen: Thread, seen_at: datetime) -> Threa
     if stored is None or seen.updated_at is None or merged.updated_at != seen.updated_at:
         return merged
     listed, before = {comment.id for comment in seen.comments}, max(seen_at, seen.updated_at)
-    gone = tuple(old.id for old in merged.comments if old.id not in listed and old.created_at < before)
-    merged = replace(merged, deleted_comments=merged.deleted_comments + gone, records=seen.records)
-    return without_stray_attachments(with_comments(merged, ()))
+    gone = (old.id for old in merged.comments if old.id not in listed and old.created_at < before)
+    return without_comments(replace(merged, records=seen.records), gone)
+
+
+def without_comments(thread: Thread, ids: Iterable[str]) -> Thread:
+    thread = replace(thread, deleted_comments=(*thread.deleted_comments, *ids))
+    return without_stray_attachments(with_comments(thread, ()))
 
 
 def without_stray_attachments(thread: Thread) -> Thread:

@@ -58,7 +58,7 @@ def test_a_comment_of_the_first_release_is_followed_too(workflow, tracker, quote
     assert [SECRET in text for text in tracker.said(3)] == [False, False]
 
 
-def test_a_retraction_posts_nothing_and_restores_nothing(workflow, tracker, quoted):
+def test_a_retraction_replaces_only_what_still_stands(workflow, tracker, quoted):
     workflow.run(tracker.open(4))
     workflow.schedule()
     tracker.unsay(3, tracker.ours(3)[0].id)
@@ -66,8 +66,8 @@ def test_a_retraction_posts_nothing_and_restores_nothing(workflow, tracker, quot
     deleted = tracker.event("deleted", 1)
     tracker.github.delete(REPO, 1)
     workflow.run(deleted)
-    assert (["compiler#1]" in text for text in tracker.said(3)], withdrawn(tracker, 4)) == ([False], [True])
-    assert not tracker.github.requests("POST", "/comments")
+    assert (["compiler#1]" in text for text in tracker.said(3)], tracker.said(4)) == ([False], [])
+    assert (len(tracker.github.requests("POST", "/comments")), SECRET in tracker.ever_said(3)) == (1, False)
 
 
 def test_a_reply_follows_its_command(workflow, tracker):

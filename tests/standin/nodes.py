@@ -131,7 +131,8 @@ def _thread(github, repo, thread):
         "mergeCommit": thread.merge_commit and {"oid": thread.merge_commit},
         "labels": _listed([{"name": label} for label in thread.labels]),
         "files": _listed([{"path": path} for path in thread.files]),
-        "comments": _listed([_comment(comment) for comment in thread.comments]),
+        "comments": _listed([_comment(github, comment) for comment in thread.comments]),
+        "userContentEdits": _edits(github, thread.ref),
         "closedByPullRequestsReferences": _listed([node for _, node in linked("closed_by", False)]),
         "closingIssuesReferences": _listed([node for _, node in linked("closes", None)]),
         "timelineItems": timeline,
@@ -145,8 +146,13 @@ def _linked(github, record):
     return {"__typename": kind, "url": url, "repository": {"isPrivate": bool(repo and repo.private)}}
 
 
-def _comment(comment):
+def _edits(github, text):
+    return _listed([{"deletedAt": None}, {"deletedAt": github.extras["deleted revisions"].get(text)}])
+
+
+def _comment(github, comment):
     return {
+        "userContentEdits": _edits(github, comment.id),
         "fullDatabaseId": comment.id,
         "author": actor(comment.author),
         "authorAssociation": association(comment),

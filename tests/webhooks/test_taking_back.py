@@ -42,11 +42,11 @@ def test_quotations_and_corrections_follow_their_comments(site):
     threads = {each["thread"]["number"]: each["thread"] for each in stored if "thread" in each}
     for how, (original, _, later, asking, _) in cases.items():
         assert [(f"#{original}]" in text, SECRET in text) for text in site.said(later)] == [(True, False)] * 2
-        (reply,), taught = site.said(asking), [each["target"][1] for each in threads[asking].get("corrections", ())]
+        replies, taught = site.said(asking), [each["target"][1] for each in threads[asking].get("corrections", ())]
         if "edited" in how:
-            assert f"#{third}]" in reply and taught == [str(third)]
+            assert f"#{third}]" in replies[0] and taught == [str(third)]
         else:
-            assert reply.startswith(WITHDRAWN) and not taught
+            assert (replies, taught, SECRET in site.ever_said(later)) == ([], [], False)  # a reply had quoted the typo
         site.tell(*(site.comment_event("edited", later, own) for own in site.ours(later)))  # as GitHub would
     site.server.settle()
     site.server.run_job("housekeeping")

@@ -20,7 +20,7 @@ from bot.events.dispatch import HANDLERS, handle
 from bot.events.payloads import reading_payload, thread_in
 from bot.events.repos import note_visibility
 from bot.events.workflow import cache
-from bot.events.workflow.record import posted_on
+from bot.events.workflow.posted import posted_on
 from bot.events.workflow.visit import MOST_EMBEDDED, Visitor, Written, is_met
 from bot.github.client import connect
 from bot.github.errors import GitHubError, TransientError
@@ -126,11 +126,11 @@ class _Run:
             cache.keep_only(workspace, repos)  # a cited issue may have been followed to another repository
 
     def _standing(self, visitor: Visitor) -> list[Action]:
-        """seenit's comments in this repository, less those that it has withdrawn."""
+        """seenit's comments in this repository, less those that it has withdrawn and that never quoted anyone."""
         threads = [thread for thread in self._workspace.store.threads(self._repo) if any(map(slot_in, thread.comments))]
         note_first_lines(self._workspace, threads)  # a rebuilt cache has forgotten when they began
         posted = (action for thread in threads for action in posted_on(self._workspace, thread, visitor.repos))
-        return [action for action in posted if action.posted_body]
+        return [action for action in posted if action.posted_body or action.origins]
 
     def _retract(self, visitor: Visitor, actions: list[Action]) -> None:
         stored = ((self._workspace.store.get(action.thread), action) for action in actions)

@@ -14,9 +14,10 @@ from bot.actions.model import TRIAGE, Action, reply_slot
 from bot.actions.writer import Writer
 from bot.claims.lacks import lacking
 from bot.events.catch_up import read_back_corrections
+from bot.events.erase import origins_left
 from bot.events.retract import is_outdated, retract, source_refs, sources_now
 from bot.events.workflow.cache import is_partial
-from bot.events.workflow.record import posted_on, with_record
+from bot.events.workflow.posted import posted_on
 from bot.github.attachments import attachment_urls
 from bot.github.client import connect, web_address
 from bot.github.comments import last_deletion
@@ -72,17 +73,21 @@ class Visitor:
             consider(self.workspace, ref)
         while self._fetch_sources(due := self._due_on(ref)):  # or it might quote what has gone since the last sync
             for action in due:
-                retract(self.workspace, action.key, sources_now(self.workspace, action.claims))
+                retract(self.workspace, action.key, sources_now(self.workspace, action))
         allowed = (action for action in self._due_on(ref) if decide or action.comment_id)
         return self._write([action for action in allowed if self._may_write(thread, action, holding)])
 
     def must_go(self, thread: Thread, action: Action) -> bool:
         """As far as the store can tell."""
-        now = sources_now(self.workspace, action.claims)
-        return _is_unwanted(thread, action) or is_outdated(self.workspace, action.claims, thread.repo, now)
+        now = sources_now(self.workspace, action)
+        return (
+            _is_unwanted(thread, action)
+            or is_outdated(self.workspace, action.claims, thread.repo, now)
+            or origins_left(self.workspace, action, now) is None
+        )
 
     def sources_of(self, actions: Iterable[Action]) -> set[Ref]:
-        named = (ref for action in actions for ref in source_refs(self.workspace, action.claims)[:_MOST_SOURCES])
+        named = (ref for action in actions for ref in source_refs(self.workspace, action)[:_MOST_SOURCES])
         return {ref for ref in named if ref.kind == "thread" and ref.repo in self.repos}
 
     def _fetch_sources(self, actions: list[Action]) -> bool:
@@ -105,11 +110,10 @@ class Visitor:
     def _take_up(self, thread: Thread, action: Action, *, holds: bool) -> None:
         if holds:
             self._log.add(action)
-        elif _is_unwanted(thread, action):
-            self._log.add(withdrawn(action))
-        else:
-            self._log.add(replace(action, body=None, proposed=None))  # so that even the same words get a new record
-            retract(self.workspace, action.key, sources_now(self.workspace, action.claims))
+            return
+        # Without a body, even the same words get a new record.
+        self._log.add(withdrawn(action) if _is_unwanted(thread, action) else replace(action, body=None, proposed=None))
+        retract(self.workspace, action.key, sources_now(self.workspace, action))
 
     def _due_on(self, ref: Ref) -> list[Action]:
         return [action for action in self._log.on(ref) if action.is_due]
@@ -132,7 +136,7 @@ class Visitor:
     def _write(self, wanted: list[Action]) -> list[Written]:
         self._log.clear()
         for action in wanted:
-            self._log.add(with_record(action))
+            self._log.add(action)
         writer, ends_at = Writer(self.workspace, log_is_durable=False), time.time() + _WRITE_SECONDS
         list(writer.write_due())
         while (due := self._log.due()) and max(time.time(), *(action.due_at for action in due)) < ends_at:
@@ -151,6 +155,8 @@ def is_met(thread: Thread, action: Action) -> bool:
 def _state_of(action: Action) -> str:
     if action.is_due:
         return "due"
+    if action.is_erased:
+        return "deleted"
     return "withdrawn" if action.comment_id and action.posted_body is None else action.state
 
 

@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from index.threads.model import Comment
+from tests.standin.nodes import actor
 from tests.standin.routes.threads import comment_json, find_repo, find_thread, page_of
 from tests.standin.server import Response, refusal, route
-from tests.standin.world import now
+from tests.standin.world import now, stamp
 
 _PERMISSIONS = {"maintain": "write", "triage": "read"}
 
@@ -30,6 +31,24 @@ def add_comment(github, repo, number, author, body):
     return said
 
 
+def remove_comment(github, repo, number, gone):
+    thread = github.thread(repo, number)
+    github.add(
+        replace(thread, comments=tuple(each for each in thread.comments if each is not gone))
+    )  # no listing shows it
+    deletion = {
+        "__typename": "CommentDeletedEvent",
+        "createdAt": stamp(now()),
+        "deletedCommentAuthor": actor(gone.author),
+    }
+    github.extras["events"].setdefault(thread.ref, []).append(deletion)
+
+
+def delete_revision(github, text):
+    """`text` is a comment's id, or a thread's Ref for its body."""
+    github.extras["deleted revisions"][text] = stamp(now())
+
+
 @route("GET", "/repos/{repo}/issues/comments/{comment_id}")
 def get_comment(github, request, repo, comment_id):
     reactions = github.extras["reactions"].get(comment_id, {})
@@ -40,8 +59,16 @@ def get_comment(github, request, repo, comment_id):
 def edit_comment(github, request, repo, comment_id):
     found, thread, comment = _find_comment(github, repo, comment_id)
     edited = replace(comment, body=request.json["body"], updated_at=now())
+    github.extras["earlier texts"].setdefault(comment_id, []).append(comment.body)
     github.edit(repo, thread.number, comments=tuple(edited if each is comment else each for each in thread.comments))
     return comment_json(found, thread, edited)
+
+
+@route("DELETE", "/repos/{repo}/issues/comments/{comment_id}")
+def delete_comment(github, request, repo, comment_id):
+    _, thread, comment = _find_comment(github, repo, comment_id)
+    remove_comment(github, repo, thread.number, comment)
+    return Response(204, None)
 
 
 @route("GET", "/repos/{repo}/issues/{number}/comments")

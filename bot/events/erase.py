@@ -1,0 +1,63 @@
+"""Find the comments that must be deleted, because their edit history shows words that GitHub shows nowhere else.
+
+An edit hides nothing: anyone can open the earlier text. That is harmless while the quoted text has an edit history too,
+so a comment goes only when that text was deleted, went private, or had a revision deleted.
+"""
+
+import logging
+
+from msgspec.structs import replace
+
+from bot.actions.model import Action
+from bot.claims.model import Origin
+from bot.claims.privacy import public_repos
+from bot.claims.sources import may_be_in_history, word_hashes
+from bot.github.client import connect
+from bot.github.comments import has_deleted_revision
+from bot.github.errors import GitHubError
+from bot.workspace import Workspace
+from index.threads.model import Thread
+from index.threads.refs import Ref, renamed
+
+CitedThreads = dict[Ref, Thread | None]  # as they are now; None for one that is gone
+
+_log = logging.getLogger(__name__)
+
+
+def origins_left(workspace: Workspace, action: Action, now: CitedThreads) -> tuple[Origin, ...] | None:
+    """Where GitHub still shows the words that any version of the comment quoted. None if a word has no such place."""
+    quoted = {word for origin in action.origins for word in origin.words}
+    # The latest claims may have found the words elsewhere, as after a transfer.
+    known = dict.fromkeys((*action.origins, *action.claims.origins) if quoted else ())
+    found = [each for origin in known for each in _as_it_stands(workspace, action, origin, now)]
+    shown = {word for origin in found if not origin.is_edited_away for word in origin.words}
+    doubtful = {origin.ref for origin in found if quoted.intersection(origin.words) - shown}
+    purged = {ref for ref in doubtful if _has_deleted_revision(workspace, ref)}
+    left = [origin for origin in found if not (origin.is_edited_away and origin.ref in purged)]
+    if quoted.difference(*(origin.words for origin in left)):
+        return None
+    return tuple(dict.fromkeys(origin for origin in left if quoted.intersection(origin.words)))
+
+
+def _as_it_stands(workspace: Workspace, action: Action, origin: Origin, now: CitedThreads) -> list[Origin]:
+    """Its words that the thread still has, and those that only an edit history can have."""
+    ref = renamed(origin.ref, workspace.projects.canonical)
+    thread = now[ref] if ref in now else workspace.store.get(ref)
+    if ref.repo not in public_repos(workspace) | {action.thread.repo}:
+        return []
+    if thread is None:
+        return [] if ref in now else [origin]  # it may be on its way, in an import
+    if origin.part == "title":  # the timeline keeps every title for good
+        return [origin]
+    present = word_hashes(thread)
+    said = tuple(word for word in origin.words if word in present)
+    unsaid = tuple(word for word in origin.words if word not in present and may_be_in_history(thread, origin.part))
+    return [replace(origin, words=said, is_edited_away=False), replace(origin, words=unsaid, is_edited_away=True)]
+
+
+def _has_deleted_revision(workspace: Workspace, ref: Ref) -> bool:
+    try:
+        return workspace.settings.has_credentials and has_deleted_revision(connect(workspace.settings), ref)
+    except GitHubError as error:  # the next sync asks again
+        _log.warning("Could not read the edit history of %s. %s", ref, error)
+        return False

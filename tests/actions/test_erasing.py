@@ -1,0 +1,115 @@
+"""An edit leaves the old text in GitHub's history. seenit's comments show no more there than the quoted text does."""
+
+import pytest
+
+from bot.actions.writer import WITHDRAWN
+from bot.events.catch_up import catch_up
+from tests.builders import REPO, comment, day
+from tests.standin.routes.comments import delete_revision
+
+SECRET = "hunter2pass"
+REMEDY = f"I worked around it by passing `--license-key={SECRET}`."
+OTHER = "acme/runtime"
+
+
+@pytest.fixture
+def remedy(github, tracker, bot):
+    """Issue 2 has a comment that quotes a comment on issue 1. Returns the event of that comment."""
+    opened, said = tracker.open(1), tracker.say(1, "user", REMEDY)
+    bot.serve(opened, said, tracker.open(2))
+    assert SECRET in tracker.said(2)[0]
+    return said
+
+
+def unsay(tracker, number, said):
+    return tracker.unsay(number, said.payload["comment"]["id"])
+
+
+def sync(bot):
+    catch_up(bot.workspace)
+    bot.write_until_done()
+
+
+def test_deleted_words_leave_the_history_and_the_rest_is_posted_once(tracker, bot, remedy):
+    first, claims = tracker.ours(2)[0], bot.action(2).first_claims
+    bot.serve(unsay(tracker, 1, remedy), tracker.comment_event("deleted", 2, first))
+    sync(bot)
+    assert ["compiler#1]" in text for text in tracker.said(2)] == [True]
+    assert SECRET not in tracker.ever_said(2)
+    assert (bot.action(2).state, bot.action(2).first_claims) == ("posted", claims)
+    assert len(tracker.github.requests("POST", "/comments")) == 2
+
+
+def test_edited_words_are_edited_away_until_their_revision_is_deleted(tracker, bot, remedy):
+    first = tracker.ours(2)[0].id
+    bot.serve(tracker.resay(1, remedy, "Never mind."))
+    sync(bot)
+    assert [(each.id, SECRET in each.body) for each in tracker.ours(2)] == [(first, False)]
+    delete_revision(tracker.github, str(remedy.payload["comment"]["id"]))
+    sync(bot)
+    assert ("compiler#1]" in tracker.said(2)[0], SECRET in tracker.ever_said(2)) == (True, False)
+    assert not bot.log.quoting_edited_text()
+
+
+def test_a_comment_that_was_withdrawn_earlier_is_deleted_and_not_replaced(tracker, bot, remedy):
+    bot.serve(tracker.change("edited", 2, title="Question", body="How?"))
+    assert tracker.said(2)[0].startswith(WITHDRAWN) and SECRET in tracker.ever_said(2)
+    bot.serve(unsay(tracker, 1, remedy))
+    assert tracker.ours(2) == []
+
+
+@pytest.mark.parametrize("why", ["closed", "stopped", "needs approval"])
+def test_no_new_comment_is_posted_where_a_first_one_would_not_be(tracker, bot, remedy, why):
+    if why == "needs approval":
+        bot.configure({REPO: "approve"})
+    else:
+        stop = why == "stopped"
+        bot.serve(tracker.say(2, "reporter2", "/seenit stop") if stop else tracker.change("closed", 2, state="closed"))
+    bot.serve(unsay(tracker, 1, remedy))
+    assert "compiler#1]" not in tracker.ever_said(2)
+    assert (bot.action(2).state == "draft") == (why == "needs approval")
+
+
+def test_a_title_leaves_the_history_with_its_repository_and_not_with_a_new_title(github, tracker, bot):
+    bot.serve(tracker.open(1, "Codename crashes while tiling", repo=OTHER), tracker.open(2, "Question", "How?"))
+    bot.serve(tracker.say(2, "curious", "/seenit search crashes while tiling"))
+    bot.serve(tracker.change("edited", 1, repo=OTHER, title="It crashes while tiling"))
+    assert ("Codename" in tracker.said(2)[0], "Codename" in tracker.ever_said(2)) == (False, True)
+    tracker.github.repo(OTHER, private=True)
+    bot.serve(tracker.repo_event("privatized", OTHER))
+    assert len(tracker.said(2)) == 1 and OTHER not in tracker.ever_said(2)
+
+
+def test_words_that_move_with_their_issue_are_not_taken_for_deleted(tracker, bot, remedy):
+    bot.serve(*tracker.transfer(1, OTHER, 7))
+    assert f"{OTHER}#7]" in tracker.said(2)[0] and not tracker.github.requests("DELETE")
+
+
+def test_a_refused_deletion_leaves_a_clean_comment_and_is_reported(tracker, bot, remedy):
+    tracker.github.fail(403, method="DELETE", times=100)
+    bot.serve(unsay(tracker, 1, remedy))
+    bot.write_until_done()
+    assert [SECRET in text for text in tracker.said(2)] == [False]
+    assert (bot.action(2).state, "403" in bot.action(2).error) == ("failed", True)
+
+
+def test_a_comment_that_someone_deleted_is_not_brought_back(tracker, bot, remedy):
+    tracker.unsay(2, tracker.ours(2)[0].id)  # no delivery came
+    bot.serve(unsay(tracker, 1, remedy))
+    assert tracker.ours(2) == []
+
+
+@pytest.mark.parametrize("is_withdrawn", [False, True])
+def test_a_workflow_remembers_what_earlier_versions_quoted(workflow, tracker, is_withdrawn):
+    tracker.github.edit(REPO, 1, comments=(comment(7, REMEDY, created_at=day(1)),))
+    said = tracker.comment_event("created", 1, tracker.github.thread(REPO, 1).comments[0])
+    workflow.run(tracker.open(3))
+    workflow.run(tracker.resay(1, said, "Never mind."))
+    if is_withdrawn:
+        workflow.run(tracker.change("edited", 3, title="Question", body="How?"))
+    assert workflow.schedule() == []
+    assert (SECRET in tracker.said(3)[0], SECRET in tracker.ever_said(3)) == (False, True)
+    delete_revision(tracker.github, "7")
+    assert workflow.schedule() == ["deleted" if is_withdrawn else "posted"]
+    assert (len(tracker.said(3)), SECRET in tracker.ever_said(3)) == (not is_withdrawn, False)
+    assert workflow.schedule() == []
