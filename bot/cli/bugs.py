@@ -54,8 +54,6 @@ def print_markdown(night: "Night", asker: Asker) -> None:
     from bot.render.job_summary import annotations, night_markdown
 
     typer.echo(night_markdown(night, asker.projects))
-    if asker.advice():  # the advice itself goes to standard error, which the summary's readers do not see
-        typer.echo("\n**seenit's store is empty,** so no bug could be found in it, and each one counts as new.")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         print(*annotations(night), sep="\n", file=sys.stderr)
 

@@ -7,6 +7,7 @@ from bot.triage.model import Fix, Similar, Triage
 from index.links.model import FACTS
 from index.ranking.verdicts import Verdict
 
+NO_ISSUES = "seenit has no issue to compare with. `seenit sync` fetches them, given a GitHub token"
 _MOST_COMPONENTS = 3
 _EVEN_ODDS = 0.5
 
@@ -40,7 +41,8 @@ def seen_answer(result: Triage) -> ShortAnswer:
         return ShortAnswer(question, "Perhaps", "related")
     if result.stated or any(issue.same_crash or issue.verdict == "related" for issue in result.similar):
         return ShortAnswer(question, "No, but perhaps reported again later", "weak")
-    return ShortAnswer(question, "Nothing is close", "weak")
+    # The nearest issues are listed however far they are, so an empty list means that there were none to look at.
+    return ShortAnswer(question, "Nothing is close" if result.similar else f"Not known. {NO_ISSUES}", "weak")
 
 
 def owner_answer(result: Triage) -> ShortAnswer:

@@ -1,6 +1,7 @@
 """A night's bugs in words: the same in the terminal, on the pages, over MCP and in a job's summary."""
 
 from bot.groups.model import Bug, Night
+from bot.render.answers import NO_ISSUES
 from bot.render.figures import counted
 from bot.text import one_line, without_homes
 from bot.triage.model import Similar
@@ -27,6 +28,8 @@ def tally(night: Night) -> str:
         f"Passed over {counted(night.not_logs, 'other file')}" * bool(night.not_logs),
         f"Could not read {counted(len(night.faults), 'file')}" * bool(night.faults),
     ]
+    if night.failing and not any(bug.triage.similar or bug.triage.stated for bug in night.bugs):
+        parts.append(f"Every bug counts as new, as {NO_ISSUES}")
     if night.gone is not None:
         appeared = sum(bug.change == "appeared" for bug in night.bugs)
         parts.append(f"Since the baseline, {counted(appeared, 'bug')} appeared and {len(night.gone):,} went away")

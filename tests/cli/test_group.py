@@ -16,7 +16,7 @@ from bot.triage.report import Report
 from bot.triage.triage import triage
 from index.threads.refs import thread_ref
 from tests.archives import zipped
-from tests.builders import REPO, comment, crash_log, day, issue
+from tests.builders import REPO, comment, crash_log, day, issue, pull
 from tests.history.clones import Clone
 from tests.servers import API_TOKEN, SEENIT
 
@@ -111,9 +111,13 @@ def test_a_summary_names_no_other_private_repository(seenit, night, serve, where
         assert "3 bugs: 3 new" in ran.out and REPO not in ran.out + ran.err
 
 
-def test_a_summary_from_an_empty_store_says_why_all_is_new(seenit):
-    ran = seenit("group", "-", "--markdown", stdin=KNOWN.encode())
-    assert "1 new" in ran.out and "store is empty" in ran.out
+def test_a_store_without_issues_says_that_it_cannot_tell(seenit, workspace):
+    commands, no_issues = (("triage", "-"), ("group", "-"), ("group", "-", "--markdown")), "no issue to compare with"
+    workspace.store.save([pull(1)])
+    assert all(no_issues in seenit(*command, stdin=KNOWN.encode()).out for command in commands)
+    workspace.store.save([issue(2, "The install guide names an old Python", repo="acme/docs")])
+    workspace.index.fill_vectors()
+    assert not any(no_issues in seenit(*command, "--repo", REPO, stdin=KNOWN.encode()).out for command in commands[:2])
 
 
 def test_results_that_cannot_be_saved_are_refused_before_the_work(seenit):

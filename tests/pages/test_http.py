@@ -105,7 +105,7 @@ def test_an_empty_home_says_what_to_do_on_every_page(tmp_path):
     for path in ("/", "/search?q=crash", "/sweep", "/record"):
         assert "seenit sync OWNER/REPO" in empty.get(path).text
     assert 'mode = "approve"' in empty.get("/drafts").text
-    assert "Nothing is close" in empty.post("/", data={"csrf": csrf, "log": "It crashes."}).text
+    assert "no issue to compare with" in empty.post("/", data={"csrf": csrf, "log": "It crashes."}).text
 
 
 @pytest.mark.parametrize(
