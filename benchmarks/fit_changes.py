@@ -79,7 +79,7 @@ def asked_twice(workspace, text, changes, blamed):
 
 def fitted(pairs, answered_share=0.5, further_confidence=()):
     examples = [example for pair in pairs for example in pair]
-    ordering = (name for name in examples[0].signals if name != "group" and not name.endswith("_lead"))
+    ordering = (name for name in examples[0].signals if not name.endswith("_lead"))
     order = {name: 0 if name in EITHER_WAY else 1 for name in ordering}
     # Few cases hold a trace, and none an abandoned change, so the fit starts from what those ought to be worth.
     start = Ranker({"failing_function": 2.0, "text_abandoned": -2.0}, {}, 0, 0, 0)
@@ -105,13 +105,27 @@ def rank_of(example, chances):
     return (chances > chances[example.right].max()).sum() if example.right.any() else len(chances)
 
 
+def first_of(ranker, example, signals):
+    """The first suspect's score, and whether it is right. Their means agree where scores are probabilities."""
+    chances = ranker.probabilities(signals)
+    return chances.max(), example.right[chances.argmax()]
+
+
 def score(pairs):
-    ranks = []
+    ranks, firsts, by_date = [], [], []
     for own, others in folds(pairs):
         ranker = fitted(others)
         ranks += [[rank_of(each, ranker.probabilities(each.signals)) for each in pair] for pair in own]
+        for each in (example for pair in own for example in pair):
+            dates = {name: values * (name == "recency") for name, values in each.signals.items()}
+            firsts.append(first_of(ranker, each, each.signals))
+            by_date.append(first_of(ranker, each, dates))
+    claims = {
+        f"{name}_claimed_and_right": np.mean(rows, axis=0).round(3).tolist()
+        for name, rows in (("first", firsts), ("by_date_alone", by_date))
+    }
     tops = {f"top{most}": np.mean(np.array(ranks) < most, axis=0).round(3).tolist() for most in (1, 3, 10)}
-    return {"cases": len(ranks), "ranges": ["as they lay", "shuffled"], **tops}
+    return {"cases": len(ranks), "ranges": ["as they lay", "shuffled"], **tops, **claims}
 
 
 def main():

@@ -2,7 +2,7 @@ from bot.claims.decide import change_claim
 from bot.commands.model import Command, Request
 from bot.github.patches import try_fetching_patches
 from bot.render.markdown import link, sentence
-from bot.triage.fixes import issues_fixed_by
+from bot.triage.fixed_by import issues_fixed_by
 from bot.triage.model import Fix
 from index.threads.refs import parse_ref
 

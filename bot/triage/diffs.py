@@ -1,6 +1,5 @@
 """Judge the candidate fixes again by their diffs, where those are stored."""
 
-from collections.abc import Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -8,10 +7,7 @@ import numpy as np
 
 from bot.text import quoted
 from bot.triage.case import Case
-from bot.workspace import Workspace
-from index.history.digests import runs_of
 from index.history.model import Change
-from index.logs.read import read_text
 from index.profile.terms import sampled, unpacked
 from index.ranking.changes import ChangeComparison, change_ranker
 from index.ranking.model import Ranker
@@ -19,11 +15,9 @@ from index.ranking.overlap import Column
 from index.ranking.signals import Signals
 from index.search.candidates import Mask, Pool
 from index.threads.diff_digest import DiffDigest
-from index.threads.model import Thread
 
 _FEWEST = 3  # each is judged against the others
 _ALIKE_TEST = 0.2
-_MOST_TESTED = 4
 _IN_DIFF = ("named_file", "functions_names", "added_names", "removed_names")
 _BY_TEXT, _BY_TESTS = 16, 6
 
@@ -67,14 +61,6 @@ def with_alike_tests(case: Case, pool: Pool) -> Pool:
         case.finder.add_by_tests(unpacked(sample))
         return case.finder.pool("pull")
     return pool
-
-
-def most_tested(workspace: Workspace, pull: Thread, issues: Sequence[Thread]) -> list[Thread]:
-    """The few issues that have the most in common with the tests that the pull request adds."""
-    stored = workspace.store.get(pull.ref) or pull
-    tests = unpacked(stored.merged_tests or (stored.diff.tests if stored.diff else b""))
-    shared = [np.isin(unpacked(runs_of(read_text(issue.body).code)), tests).sum() for issue in issues if tests.size]
-    return [issues[at] for at in np.argsort(shared)[::-1][:_MOST_TESTED] if shared[at]]
 
 
 def compare_diffs(case: Case, pool: Pool, by_text: Column) -> Diffs | None:

@@ -1,4 +1,4 @@
-"""Do I have the fix? Whether a release, or the commit that a project pins, has it. Every triage passes here."""
+"""Do I have the fix? Whether a release, the reporter's build, or the commit that a project pins has it."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from bot.pins.model import PARTLY, REVERTED, PinStatus
+from bot.triage.builds import placed_against_build
 from bot.triage.case import Case
 from bot.triage.model import Fix
+from index.threads.model import Thread
 
 if TYPE_CHECKING:
     from bot.pins.stored import Landed
@@ -19,9 +21,24 @@ _FRESH = timedelta(days=1)
 
 def add_pins(case: Case, fixes: Sequence[Fix]) -> list[Fix]:
     """The same fixes, with their releases and pins wherever they can be told in a few seconds. It never raises."""
-    if case.histories:
-        placed = (fix if fix.verdict == "weak" else _from_history(case, fix) for fix in fixes)
-        fixes = sorted(placed, key=lambda fix: fix.verdict != "likely")
+    pulls = case.links.heads([fix.ref for fix in fixes if fix.is_settled])
+    placed = (_from_store(case, fix, pulls.get(fix.ref)) for fix in fixes)
+    return _checked_on_github(case, sorted(placed, key=lambda fix: fix.verdict != "likely"))
+
+
+def _from_store(case: Case, fix: Fix, pull: Thread | None) -> Fix:
+    found = None
+    if fix.ref.repo in case.histories and (fix.verdict != "weak" or fix.is_settled):
+        from bot.pins.stored import landed
+
+        found = landed(case.workspace.store, fix.ref.repo, fix.commit, case.histories)
+    fix = replace(fix, merged_at=pull.merged_at if pull else None, released_in=found.released_in() if found else None)
+    fix = placed_against_build(case, fix, found, pull)
+    repo = case.report.repo
+    return _with_pin(case, fix, found, repo) if found and repo and _is_worth_checking(fix) else fix
+
+
+def _checked_on_github(case: Case, fixes: list[Fix]) -> list[Fix]:
     project = case.projects.get(case.report.repo)
     pinned = [
         (fix, pin)
@@ -30,7 +47,7 @@ def add_pins(case: Case, fixes: Sequence[Fix]) -> list[Fix]:
         if case.projects.canonical(pin.upstream) == case.projects.canonical(fix.ref.repo)
     ]
     if not (project and pinned):
-        return list(fixes)
+        return fixes
     from bot.pins.check import PinCheck
 
     checked = {}
@@ -47,24 +64,6 @@ def _is_worth_checking(fix: Fix) -> bool:
         return False
     may_have_landed = fix.state in ("merged", "unknown") and fix.ref.kind != "review"
     return may_have_landed and fix.verdict != "weak" and fix.role in ("fix", "workaround") and not fix.in_pin
-
-
-def _from_history(case: Case, fix: Fix) -> Fix:
-    from bot.pins.stored import landed
-
-    found = landed(case.workspace.store, fix.ref.repo, fix.commit, case.histories)
-    if not found:
-        return fix
-    fix, build = replace(fix, released_in=found.released_in()), case.profile.build
-    is_guess = fix.basis == "inferred" and fix.role == "fix"
-    if build and (fix.is_settled or is_guess) and fix.ref.repo == (build.project or case.report.repo):
-        name = build.release or build.commit
-        has_it = found.is_in_version(name) if build.release else found.is_in_commit(name)
-        if has_it is not None:
-            fix = replace(fix, in_build=has_it, later_than_build="" if has_it else name)
-        if has_it and is_guess:
-            fix = replace(fix, verdict="related", reason="the build that failed already has it")
-    return _with_pin(case, fix, found, case.report.repo) if case.report.repo and _is_worth_checking(fix) else fix
 
 
 def _with_pin(case: Case, fix: Fix, found: "Landed", repo: str) -> Fix:

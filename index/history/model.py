@@ -12,7 +12,7 @@ from index.threads.model import Thread
 VERSION = r"\d+(?:\.\d+){1,3}"  # with anything after it, it is a nightly or a candidate
 MOST_PATHS = 100  # that are stored of a commit
 # Raise it when commits are read differently: the next import or sync then reads them again.
-READER_VERSION = 2
+READER_VERSION = 3
 
 
 class Rewrite(Struct, frozen=True, omit_defaults=True):

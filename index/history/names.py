@@ -11,7 +11,7 @@ from msgspec import msgpack
 from index.history.diffs import FileDiff
 from index.history.git import decoded
 from index.history.model import Rewrite
-from index.history.rules import names_in
+from index.history.rules import TEST_SUFFIXES, names_in
 
 _TOKEN = re.compile(r"[\w/.-]+\.h\b|\w+|\S")
 _TEST_TOKEN = re.compile(r"\w+(?:[.-]\w+)*|\S")
@@ -80,7 +80,7 @@ class Rewriter:
 
 
 def _is_test(diff: FileDiff) -> bool:
-    return diff.path.endswith(".mlir")
+    return diff.path.endswith(TEST_SUFFIXES)
 
 
 def _code_of(line: str) -> str:

@@ -20,15 +20,21 @@ class PinReader:
         self._described = {pin.submodule: pin for pin in (project.pins if project else ()) if pin.submodule}
         self._in_files = [pin for pin in (project.pins if project else ()) if pin.file]
         self._forks = {pin.fork: pin.upstream for each in projects for pin in each.pins if pin.fork}
-        self._submodules: dict[str, str] = {}
-        self._pinned: dict[str, str] = {}
+        self._submodules: dict[str, str] = {}  # by path: the repository
+        self._checked_out: dict[str, str] = {}  # by path: the commit
+        self._pinned: dict[str, str] = {}  # by upstream
 
     def moved_by(self, entries: Sequence[ChangedPath]) -> dict[str, str]:
-        by_path = {entry.path: entry for entry in entries}
-        now = {self._upstream_at(path): "" for path, entry in by_path.items() if not entry.mode.strip("0")}
+        """By upstream, the new commit or tag. It is empty for an upstream that is no longer pinned."""
+        by_path, before = {entry.path: entry for entry in entries}, self._pinned_by_submodules()
         if modules := by_path.get(_MODULES):
             self._submodules = self._read_submodules(modules.new)
-        now |= {self._upstream_at(entry.path): entry.new for entry in entries if entry.mode == SUBMODULE}
+        for entry in entries:
+            self._checked_out.pop(entry.path, None)
+            if entry.mode == SUBMODULE:
+                self._checked_out[entry.path] = entry.new
+        after = self._pinned_by_submodules()
+        now = {name: after.get(name, "") for name in before | after if before.get(name) != after.get(name)}
         for pin in self._in_files:
             if entry := by_path.get(pin.file or ""):
                 now[self._projects.canonical(pin.upstream)] = pin.named_in(
@@ -37,6 +43,9 @@ class PinReader:
         moved = {upstream: to for upstream, to in now.items() if upstream and to != self._pinned.get(upstream, "")}
         self._pinned |= moved
         return moved
+
+    def _pinned_by_submodules(self) -> dict[str, str]:
+        return {self._upstream_at(path): commit for path, commit in self._checked_out.items()}
 
     def _upstream_at(self, path: str) -> str:
         named = self._described[path].upstream if path in self._described else self._submodules.get(path, "")

@@ -22,7 +22,10 @@ class _Rules(Struct):
     not_shipped: str
     literal: str
     placeholder: str
+    pass_files: str
+    pass_marks: tuple[str, ...]
     passes: str
+    op_files: str
     ops: str
 
 
@@ -63,9 +66,9 @@ def _keys_in(path: str, text: str) -> Iterator[int]:
     for literal in _pattern("literal").findall(text):
         if " " in literal:
             yield from _message_keys(literal)
-    if path.endswith("Passes.td") or "PassWrapper<" in text or "getArgument()" in text:
+    if path.endswith(_rules().pass_files) or any(mark in text for mark in _rules().pass_marks):
         yield from (pass_key(name) for names in _pattern("passes").findall(text) for name in names if name)
-    if path.endswith(".td"):
+    if path.endswith(_rules().op_files):
         yield from (op_key(f"{''.join(dialect)}.{name}") for *dialect, name in _pattern("ops").findall(text))
 
 

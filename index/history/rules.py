@@ -13,6 +13,7 @@ from index.data_files import read_toml
 class _Language(Struct):
     suffixes: list[str]
     names: str
+    is_for_tests: bool = False
 
 
 class _Rules(Struct):
@@ -22,6 +23,7 @@ class _Rules(Struct):
 
 _RULES = read_toml(Path(__file__).with_suffix(".toml"), _Rules)
 _NAMES = {suffix: re.compile(each.names, re.ASCII) for each in _RULES.languages for suffix in each.suffixes}
+TEST_SUFFIXES = tuple(suffix for each in _RULES.languages if each.is_for_tests for suffix in each.suffixes)
 
 
 @lru_cache(maxsize=1 << 14)

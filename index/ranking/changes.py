@@ -69,7 +69,6 @@ class ChangeComparison:
     def signals(self) -> Signals:
         changes = self._changes
         signals = {
-            "group": np.arange(len(changes), dtype=np.float64),
             "lines": np.log1p(column(change.diff.lines for change in changes)),
             "files": np.log1p(column(len(change.paths) for change in changes)),
             "changes_code": column(not all(map(cue("side_file").search, change.paths)) for change in changes),
@@ -95,7 +94,7 @@ class ChangeComparison:
             "rare_test": signals["rare_test_runs"],
         }
         leads = {f"{kind}_lead": np.maximum(values - np.sort(values)[-2], 0) for kind, values in kinds.items()}
-        return signals | leads | {f"text_{name}": values for name, values in of_text.items() if name != "group"}
+        return signals | leads | {f"text_{name}": values for name, values in of_text.items()}
 
     def signals_as_causes(self, *, ships_at_once: bool = False) -> Signals:
         """A failure is often noticed soon after its cause. Not so where a release or a bump ships the whole range."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from index.logs.names import base_name
 from index.profile.model import Profile
 from index.ranking.overlap import Overlap
 from index.ranking.signals import ANYWHERE, OPENING, Signals, column, log_days, meaning_signals, word_signals
@@ -12,7 +13,6 @@ def fix_signals(pool: Pool) -> Signals:
     overlap, report, pulls = Overlap(pool), pool.report, pool.candidates
     signals = meaning_signals(pool) | word_signals(pool, overlap)
     signals |= {
-        "group": np.arange(len(pulls), dtype=np.float64),
         "covered_words": overlap.coverage(OPENING, OPENING),
         "code_words": overlap.cosine(["code"], ["code"]),
         "touches_failing_file": column(bool(failing_files(report, pull)) for pull in pulls),
@@ -39,4 +39,4 @@ def fix_signals(pool: Pool) -> Signals:
 def failing_files(report: Profile, pull: Profile) -> list[str]:
     """The base names of the files that the pull request changes and the report fails in."""
     failing = {signature.file for signature in report.signatures if not signature.generic}
-    return [name for path in pull.files if (name := path.rpartition("/")[2]) in failing] if failing else []
+    return [name for path in pull.files if (name := base_name(path)) in failing] if failing else []

@@ -87,20 +87,23 @@ def weighted_sum(weights: dict[str, float], signals: Signals) -> Column:
 def with_standing(order: dict[str, float], signals: Signals) -> Signals:
     """Adds each candidate's score, and how it stands against those that are not known to be the same bug."""
     score = weighted_sum(order, signals)
+    odds = np.exp(score - score.max()) + 1e-300
+    if "group" not in signals:  # changes, each of which stands alone. They may be too many for a table of all pairs.
+        second, best = np.sort([-np.inf, *score])[-2:]
+        return signals | _standing(score, odds / odds.sum(), np.where(score == best, second, best))
     same = signals["group"][:, None] == signals["group"]
     if "same_log" in signals:  # open issues with the report's very log are not each other's rivals
         copies = signals["same_log"] > signals["settled"]
         same |= copies[:, None] & copies
-    odds = np.exp(score - score.max()) + 1e-300
-    standing = {
-        "score": score,
-        "share": np.log(same @ odds / odds.sum()),
-        "margin": np.minimum(score - np.where(same, -np.inf, score).max(axis=1), _WIDEST_MARGIN),
-    }
+    standing = _standing(score, same @ odds / odds.sum(), np.where(same, -np.inf, score).max(axis=1))
     if "age" in signals:  # where look-alikes have been fixed one by one, the next is new too
         nearness = odds ** (1 / _NEIGHBOURHOOD)
         standing["settled_neighbours"] = ~same @ (nearness * signals["settled"]) / (nearness.sum() + 0.5)
     return signals | standing
+
+
+def _standing(score: Column, share: Column, best_rival: Column) -> Signals:
+    return {"score": score, "share": np.log(share), "margin": np.minimum(score - best_rival, _WIDEST_MARGIN)}
 
 
 def load_weights(own: Path, model: str) -> Weights:

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.drafting import draft, preview
+from bot.groups.night import as_bug
 from bot.lookup.show import show
 from bot.pins.model import PinnedBy
 from bot.replay.run import replay
@@ -61,6 +62,29 @@ def test_the_comment_names_the_release_and_the_one_that_the_reporter_runs(worksp
 
     assert "Fixed in `v3.2.0`; you run `3.1.0`." in said("3.1.0").comment
     assert not said("3.2.0").fixes[0].later_than_build
+
+
+def test_the_fix_of_a_look_alike_is_placed_against_the_release_too(workspace, clone):
+    git = clone(REPO)
+    git.add(0, "Start")
+    git.add(2, "Round the tile size down (#2)\n\nFixes #1")
+    git.run("tag", "v3.2.0")
+    git.read()
+    workspace.store.save([issue(1, "Tiling aborts", crash_log(), state="closed", closed_at=day(2))])
+    workspace.index.fill_vectors()
+    log = crash_log(callers=("splitTile", "tileLoopNest", "peelLoops"))
+    result = preview(workspace, Report(repo=REPO, body=f"{log}\nVersion: 3.2.0", created_at=day(9)))
+    assert (result.fixes[0].verdict, result.fixes[0].in_build) == ("weak", True)
+    assert as_bug(result, log).status == "regressed"
+
+
+def test_a_submodule_that_turns_to_another_repository_no_longer_pins_the_first(workspace, clone):
+    upstream, project = clone(REPO), clone(SECOND)
+    project.pin(2, "Start", REPO, upstream.add(1, "Start"))
+    project.pin(4, "Use our own copy (#4)", "acme/copy", upstream.add(3, "Round it down (#2)"))
+    upstream.read()
+    project.read()
+    assert known(workspace, 2).pinned_by == ()
 
 
 def test_pins_are_followed_through_a_chain(workspace, clone):

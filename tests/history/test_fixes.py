@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.drafting import preview
-from bot.triage.fixes import issues_fixed_by
+from bot.triage.fixed_by import issues_fixed_by
 from bot.triage.report import Report
 from index.history.diffs import parse_diffs
 from index.store.importing import import_files

@@ -1,8 +1,15 @@
+import tracemalloc
+
+import numpy as np
 import pytest
 
 from bot.suspects.clone import suspects_in_clone
+from bot.suspects.rank import compare_as_causes
 from bot.suspects.stored import span_named, suspects_in_store
 from index.history.git import Repository
+from index.history.model import Change
+from index.logs.model import Reading
+from index.ranking.changes import change_ranker
 from tests.builders import REPO, crash_log, day
 from tests.history.clones import LLVM
 from tests.standin.routes.comments import grant
@@ -112,3 +119,14 @@ def test_a_change_that_shares_only_its_meaning_comes_first(clone, workspace):
     shas = [git.add(1, title) for title in titles]
     found = suspects_in_clone(workspace, "Out of memory.", Repository(git.folder), f"{shas[0]}..HEAD", REPO)
     assert found.suspects[0].commit == shas[2]
+
+
+def test_memory_stays_in_proportion_to_the_range():
+    ranker = change_ranker("suspects")
+    changes = [Change(sha="", message="Tidy up", at=day(at), position=at) for at in range(2000)]
+    signals = compare_as_causes("Hang", Reading(), changes).signals_as_causes() | {"meaning": np.zeros(2000)}
+    tracemalloc.start()
+    chances = ranker.probabilities(signals)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert chances.argmax() == 1999 and peak < 1000 * len(changes)

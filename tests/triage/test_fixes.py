@@ -1,8 +1,8 @@
 import pytest
 
 from bot.drafting import preview
-from bot.triage.fixes import issues_fixed_by
-from bot.triage.report import Report
+from bot.triage.fixed_by import issues_fixed_by
+from bot.triage.report import Report, report_of
 from tests.builders import REPO, comment, crash_log, day, issue, pull
 
 OTHERS = [pull(20, "Rename the release scripts"), pull(21, "Speed up the lexer", "Skip whitespace in bulk.")]
@@ -87,3 +87,13 @@ def test_a_guess_or_an_unseen_change_is_not_called_the_fix(workspace, said, is_n
     assert ("**Named as the fix:**" in result.comment) == is_named
     assert "**Possible fix:**" not in result.comment
     assert not any(fix.is_settled for fix in result.fixes)
+
+
+def test_a_reports_own_culprit_is_not_its_fix_because_it_fixed_an_earlier_report(workspace):
+    earlier = issue(1, "Tiling aborts", crash_log(), comments=(comment(2.5, "Fixed by #2."),))
+    again = issue(3, "Tiling aborts", crash_log(), author="ada", comments=(comment(4, "Bisected to #2."),))
+    workspace.store.save([earlier, pull(2, "Round the last tile up"), again])
+    workspace.index.fill_vectors()
+    result = preview(workspace, report_of(again))
+    assert result.similar[0].verdict == "likely"
+    assert [(fix.role, fix.via) for fix in result.fixes] == [("culprit", None)]
