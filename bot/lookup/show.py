@@ -85,7 +85,7 @@ def show(workspace: Workspace, ref: Ref) -> Known:
         files=thread.files,
         comment_count=len(comments),
         from_git=thread.from_git,
-        failures=posted_failures(thread, projects),
+        failures=_posted_failures(thread, projects),
         links=(*links.values(), *inherited),
         workaround=find_workaround(thread, projects),
         corrections=thread.corrections,
@@ -98,7 +98,7 @@ def show(workspace: Workspace, ref: Ref) -> Known:
     )
 
 
-def posted_failures(thread: Thread, projects: Projects) -> tuple[PostedFailure, ...]:
+def _posted_failures(thread: Thread, projects: Projects) -> tuple[PostedFailure, ...]:
     """Each distinct failure, from the first post that shows it."""
     found: dict[Signature, PostedFailure] = {}
     for said in (None, *human_comments(thread)):

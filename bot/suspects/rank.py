@@ -21,11 +21,11 @@ from index.ranking.overlap import Column
 from index.ranking.signals import Signals
 from index.threads.refs import Ref
 
-MOST_SUSPECTS = 10
+_MOST_SUSPECTS = 10
 _MOST_REASONS = 3
 _MOST_EMBEDDED, _OPENING = 12, 150  # changes, and characters of each message
 _RARE = 0.05  # of the range's changes; a name that more of them have is no reason
-_MUCH_LATER = 1.5
+_MUCH_LATER = 1.5  # of the signal `recency`
 _NO_LEAD = "No commit stands out, so this order is little better than a guess."
 _LATE = "it came shortly before the bad end"
 _REASONS = {
@@ -81,7 +81,7 @@ def rank_suspects(
     signals = with_meaning(compared.signals_as_causes(ships_at_once=ships_at_once), reading, changes, embedder)
     ranker = change_ranker("suspects")
     chances = ranker.probabilities(signals)
-    best = np.argsort(-chances, kind="stable")[:MOST_SUSPECTS].tolist()
+    best = np.argsort(-chances, kind="stable")[:_MOST_SUSPECTS].tolist()
     later = later_than([changes[at] for at in best])
     suspects = []
     for at in best:

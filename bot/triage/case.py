@@ -94,7 +94,7 @@ class Case:
         """The stored change that was merged as the commit which the reporter built."""
         build = self.profile.build
         commits = [Ref(build.project or self.profile.repo, build.commit, "commit")] if build and build.commit else []
-        return next((head for head in self.links.heads(commits).values() if head.merged_at), None) if commits else None
+        return next((head for head in self.links.heads(commits).values() if head.merged_at), None)
 
     @cached_property
     def culprits(self) -> list[Link]:

@@ -85,7 +85,7 @@ def _with_fixed_files(
         for link in links
         if link.role == "fix" and link.subject in closest and link.target.repo == link.subject.repo
     ]
-    pulls = case.links.heads({link.target for link in fixes}) if fixes else {}
+    pulls = case.links.heads({link.target for link in fixes})
     files: dict[Ref, list[str]] = defaultdict(list)
     for link in fixes:
         if pull := pulls.get(link.target):

@@ -13,7 +13,8 @@ from bot.triage.model import MOST_RESULTS, Similar, Stated, rounded
 from bot.triage.shared_words import RareWords
 from index.ranking.comparison import Comparison
 from index.ranking.duplicates import duplicate_signals
-from index.ranking.verdicts import Judgement, SignalValues, facts_of, give_verdicts
+from index.ranking.signals import Signals
+from index.ranking.verdicts import Judgement, facts_of, give_verdicts
 from index.threads.refs import Ref, renamed
 
 _SAID_SO = "a maintainer said so"
@@ -36,16 +37,17 @@ def find_similar(case: Case, comparison: Comparison) -> list[Similar]:
     pool, filed_at = comparison.pool, case.profile.created_at or np.inf
     words = RareWords(pool, case.reading.prose, case.reading.code)
     is_later = np.array([(other.created_at or 0) > filed_at for other in pool.candidates], bool)
-    similar = []
+    judged = []
     for part in (comparison.of(pool.only(kept)) for kept in (~is_later, is_later) if kept.any()):
         signals = duplicate_signals(part)
         decisions = give_verdicts(case.workspace.weights.for_duplicates(case.profile), signals, MOST_RESULTS)
-        similar += [_similar(case, part, each, facts_of(signals, each.at), words) for each in decisions]
-    similar.sort(key=lambda issue: (issue.verdict != "likely", -issue.score))
-    return _corrected(case, similar[:MOST_RESULTS])
+        judged += [(each, part, signals) for each in decisions]
+    judged.sort(key=lambda each: each[0].rank)
+    return _corrected(case, [_similar(case, *each, words) for each in judged[:MOST_RESULTS]])
 
 
-def _similar(case: Case, comparison: Comparison, decision: Judgement, facts: SignalValues, words: RareWords) -> Similar:
+def _similar(case: Case, decision: Judgement, comparison: Comparison, signals: Signals, words: RareWords) -> Similar:
+    facts = facts_of(signals, decision.at)
     other, agreement = comparison.pool.candidates[decision.at], comparison.agreements[decision.at]
     pair, is_telling = Pair(case.profile, other, agreement, facts), decision.verdict != "weak"
     created_at = datetime.fromtimestamp(other.created_at or 0, UTC)

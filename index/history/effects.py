@@ -66,6 +66,8 @@ def _effect(commit: Commit, fix: Commit) -> Effect | None:
         return "reverts"
     if fix.patch_id and abs(commit.patch_id) == abs(fix.patch_id):
         return "applies" if commit.patch_id == fix.patch_id else "reverts"
+    if not (fix.title in commit.message or mentions(commit.message, fix.sha, fix.pull_number)):
+        return None  # as for nearly all, and the rest is slow
     may_touch = _may_touch(commit, fix)
     headlines = (commit.subject, *(cue("listed").findall(commit.message) if may_touch else ()))
     # A short title names it only in a commit that changes the same file and gives no other commit's hash.

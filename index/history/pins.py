@@ -36,9 +36,9 @@ class PinReader:
         after = self._pinned_by_submodules()
         now = {name: after.get(name, "") for name in before | after if before.get(name) != after.get(name)}
         for pin in self._in_files:
-            if entry := by_path.get(pin.file or ""):
+            if file := by_path.get(pin.file or ""):
                 now[self._projects.canonical(pin.upstream)] = pin.named_in(
-                    self._git.text_if_any("cat-file", "blob", entry.new)
+                    self._git.text_if_any("cat-file", "blob", file.new)
                 )
         moved = {upstream: to for upstream, to in now.items() if upstream and to != self._pinned.get(upstream, "")}
         self._pinned |= moved

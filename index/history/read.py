@@ -37,7 +37,7 @@ def read_changes(
     counts.apply(file_diffs(git, uncounted, pathspecs))
     for entries_at_start in changed_entries(git, start).values():
         pins.moved_by(entries_at_start)
-    merged = merged_commits(git, [after.sha, *main_line] if after else main_line)
+    merged = _merged_commits(git, [after.sha, *main_line] if after else main_line)
     position = after.position if after else 0
     for batch in batches(steps, _BATCH):
         order = [sha for step in batch for sha in (*merged.get(step.sha, ()), step.sha)]
@@ -69,7 +69,7 @@ def _with_diff(change: Change, entries: Sequence[ChangedPath], diffs: Iterator[F
     return replace(change, diff=digester.digest(), new_names=new, gone_names=gone, rewrites=rewriter.rewrites(gone))
 
 
-def merged_commits(git: Repository, main_line: Sequence[str]) -> dict[str, list[str]]:
+def _merged_commits(git: Repository, main_line: Sequence[str]) -> dict[str, list[str]]:
     """For each merge after the first commit of the line, the commits that it brought in, oldest first."""
     listed = git.lines("rev-list", "--parents", "--topo-order", "--reverse", f"{main_line[0]}..{main_line[-1]}")
     waiting = {sha: (at, parents) for at, (sha, *parents) in enumerate(line.decode().split() for line in listed)}

@@ -89,8 +89,9 @@ def with_standing(order: dict[str, float], signals: Signals) -> Signals:
     score = weighted_sum(order, signals)
     odds = np.exp(score - score.max()) + 1e-300
     if "group" not in signals:  # changes, each of which stands alone. They may be too many for a table of all pairs.
-        second, best = np.sort([-np.inf, *score])[-2:]
-        return signals | _standing(score, odds / odds.sum(), np.where(score == best, second, best))
+        best_rival = np.full(len(score), score.max())
+        best_rival[score.argmax()] = np.delete(score, score.argmax()).max(initial=-np.inf)
+        return signals | _standing(score, odds / odds.sum(), best_rival)
     same = signals["group"][:, None] == signals["group"]
     if "same_log" in signals:  # open issues with the report's very log are not each other's rivals
         copies = signals["same_log"] > signals["settled"]

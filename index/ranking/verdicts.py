@@ -23,6 +23,11 @@ class Judgement(NamedTuple):
     reason: str
     in_doubt: bool  # something rules `likely` out
 
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """To sort by: the likely ones first, and otherwise by probability."""
+        return self.verdict != "likely", -self.score
+
 
 def verdict_of(
     ranker: Ranker, score: float, *, doubt: str = "", proof: str = "", hint: str = ""
@@ -36,7 +41,7 @@ def verdict_of(
 
 
 def give_verdicts(ranker: Ranker, signals: Signals, most: int) -> list[Judgement]:
-    """The best `most` candidates: the likely ones first, and otherwise by probability."""
+    """The best `most` candidates, by their rank."""
     scores = ranker.probabilities(signals)
     order = np.argsort(-scores, kind="stable")
     proven = proven_among(signals)
@@ -46,7 +51,7 @@ def give_verdicts(ranker: Ranker, signals: Signals, most: int) -> list[Judgement
         grounds = _grounds(facts_of(signals, at)) if "same_failure" in signals else {}
         verdict, reason = verdict_of(ranker, scores[at], **grounds)
         decisions.append(Judgement(at, float(scores[at]), verdict, reason, bool(grounds.get("doubt"))))
-    return sorted(decisions, key=lambda decision: (decision.verdict != "likely", -decision.score))[:most]
+    return sorted(decisions, key=lambda decision: decision.rank)[:most]
 
 
 def proven_among(signals: Signals) -> list[int]:

@@ -23,12 +23,14 @@ _PAGE = 200
 _POSITION = attrgetter("position")
 _LATER = commits.alias()
 _IS_LATER = (_LATER.c.repo == commits.c.repo) & (_LATER.c.position > commits.c.position)
+_IN_REPOS = commits.c.repo.in_(bindparam("repos", expanding=True))
 _UNDONE = select(commits.c.repo, commits.c.change).where(
-    commits.c.repo.in_(bindparam("repos", expanding=True)),
+    _IN_REPOS,
     commits.c.sha.in_(bindparam("shas", expanding=True)),
     exists().where(_IS_LATER, _LATER.c.patch_id == -commits.c.patch_id)
     | exists().where(_IS_LATER, _LATER.c.topic == commits.c.topic, _LATER.c.is_about_another),
 )
+_BEGUN = select(commits.c.repo).where(_IN_REPOS, commits.c.position == 1, commits.c.at <= bindparam("at"))
 _HOLDER = (commit_printed.c.key, commits.c.repo, commit_printed.c.path)
 _HOLDERS = (
     select(*_HOLDER)
@@ -171,7 +173,7 @@ class HistoryTables:
             asked |= new
 
     def are_reverted(self, merges: Collection[Ref]) -> dict[Ref, bool]:
-        """For those of the commits that a later one has undone, by its diff or by their title."""
+        """For each of the commits that a later one has undone, by its diff or its title: whether it still is."""
         rows = read(self._engine, _UNDONE, repos=[ref.repo for ref in merges], shas=[ref.id for ref in merges])
         stories = ((repo, self.story_of(repo, _CHANGE.decode(change))) for repo, change in rows)
         return {
@@ -199,8 +201,7 @@ class HistoryTables:
 
     def begun_by(self, repos: Collection[str], at: float) -> set[str]:
         """Those whose stored history reaches back to that time."""
-        wanted = (commits.c.repo.in_(repos), commits.c.position == 1, commits.c.at <= int(at))
-        return {row.repo for row in read(self._engine, select(commits.c.repo).where(*wanted))}
+        return {row.repo for row in read(self._engine, _BEGUN, repos=list(repos), at=int(at))}
 
     def holders_of(self, keys: Collection[int], at: float) -> list[Holder]:
         """As the code stood at that time."""

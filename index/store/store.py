@@ -184,7 +184,7 @@ class Store:
         return {repo: (issues, pulls) for repo, issues, pulls in read(self.engine, query.group_by(threads.c.repo))}
 
     def repo_names(self) -> set[str]:
-        """Every repository of which a thread, a commit or a word from GitHub, is stored."""
+        """Every repository of which a thread, a commit or GitHub's description is stored."""
         return {row.repo for row in read(self.engine, _REPOS)}
 
     def size(self) -> int:
@@ -192,6 +192,8 @@ class Store:
 
     def heads(self, refs: Collection[Ref]) -> dict[Ref, Thread]:
         """Stored threads by their present names, without comments. A commit stands for its pull request."""
+        if not refs:
+            return {}
         with self.engine.connect() as connection:
             return read_heads(connection, refs)
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, String, Table
 
-SCHEMA_REVISION = "0005"
+SCHEMA_REVISION = "0006"
 
 metadata = MetaData()
 _WIDE = BigInteger().with_variant(Integer, "sqlite")  # whose integers all have 64 bits
@@ -108,6 +108,7 @@ commits = Table(
     Index("ix_commits_sha", "repo", "sha"),
     Index("ix_commits_patch", "repo", "patch_id", "position"),
     Index("ix_commits_topic", "repo", "topic", "position"),
+    Index("ix_commits_about", "repo", "is_about_another", "position"),
 )
 
 commit_pins = Table(

@@ -261,7 +261,7 @@ def test_stored_bumps_answer_without_credentials(github, offline):
 
 def test_other_fixes_cost_no_request(github, connected):
     upstream = thread_ref(LLVM, 50)
-    others = [{"verdict": "weak"}, {"state": "draft"}, {"state": "reverted"}, {"role": "culprit"}]
+    others = [{"state": "draft"}, {"state": "reverted"}, {"role": "culprit"}, {"verdict": "weak"}]
     fixes = [fix_of(thread_ref(IREE, 1)), *(fix_of(upstream, **fields) for fields in others)]
     assert add_pins(Case(connected, Report(repo=IREE)), fixes) == fixes
     assert add_pins(Case(connected, Report()), [fix_of(upstream)]) == [fix_of(upstream)]
