@@ -1,12 +1,14 @@
 """Each feature through each interface that users call, with small and large inputs, against the usual recipe.
 
-python -m benchmarks.interfaces ../shared/data [--threads 20000] [--only api,pages,mcp,webhooks]
+python -m benchmarks.interfaces ../shared/data [--threads 20000] [--only api,pages,mcp,webhooks] [--git CLONE]
 
 The inputs are real LLVM reports that the store has not seen. A large one is a report below 2 MB of a build's output.
+With a clone of IREE, `/seenit suspects` is timed too.
 """
 
 import io
 import math
+import subprocess
 import time
 import zipfile
 from pathlib import Path
@@ -17,9 +19,11 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 from benchmarks import recipe
-from benchmarks.speed import LLVM, Bench, compare, peak_megabytes, print_heading, random_index, timed
+from benchmarks.speed import IREE, LLVM, Bench, compare, peak_megabytes, print_heading, random_index, timed
 from benchmarks.tracker_sets import command_line
 from tests.servers import SEENIT, Server
+from tests.standin.routes.comments import grant
+from tests.standin.routes.labels import define_labels
 from tests.standin.server import StandIn
 from tests.tracker import Tracker, write_config
 
@@ -35,7 +39,7 @@ class Interfaces:
         self.bench, self.model, self.index = bench, recipe.load_model(), random_index(threads)
         self.github, home = StandIn(), bench.copy_of_home(threads)
         self.github.fail(404, path="/graphql", times=math.inf)
-        write_config(home, {REPO: "auto"})
+        write_config(home, {REPO: "auto", LLVM: "command labels", IREE: "command"})
         self.server = Server(home, self.github.url, writes_per_minute=10_000, writes_per_hour=10_000).start()
         self.reports = bench.reports[:ASKED]
         texts = [recipe.raw_text(report) for report in self.reports]
@@ -106,27 +110,50 @@ class Interfaces:
                 group,
             )
 
+    def answered(self, event, seconds=2):
+        """From sending the delivery until the stand-in holds the comment."""
+        posted, start = len(self.github.requests("POST", "/comments")), time.perf_counter()
+        self.server.deliver(event)
+        while time.perf_counter() < start + seconds:
+            if len(self.github.requests("POST", "/comments")) > posted:
+                return time.perf_counter() - start
+            time.sleep(0.005)
+        return None
+
+    def asked_on_crashes(self, tracker, repo, command, first):
+        """The times of a maintainer's command on ten new reports, whose numbers start at `first`."""
+        unseen = [issue for issue in self.crashes if issue in self.bench.reports][:10]
+        for at, issue in enumerate(unseen, first):
+            grant(self.github, repo, f"user{at}", "write")
+            self.server.deliver(tracker.open(at, issue["title"], issue["body"], repo=repo))
+            self.server.settle()
+            yield self.answered(tracker.say(at, f"user{at}", f"/seenit {command}", repo=repo), 60)
+
+    def time_label_and_suspects(self, tracker):
+        define_labels(self.github, LLVM, *{label["name"] for issue in self.bench.issues for label in issue["labels"]})
+        times = list(self.asked_on_crashes(tracker, LLVM, "label", 10**6))
+        note = f"{len(self.github.requests('POST', '/labels'))} labels added; slowest {max(times):.3f} s"
+        compare("Webhook: /seenit label, to its reply", median(times), note=note)
+        for count in (100, 1000) if self.bench.clone else ():
+            git = ["git", "-C", self.bench.clone]
+            span = "..".join(subprocess.check_output([*git, "rev-parse", f"HEAD~{count}", "HEAD"], text=True).split())
+            times = list(self.asked_on_crashes(tracker, IREE, f"suspects {span}", 10**6 + count))
+            assert "**Suspects**" in tracker.said(10**6 + count, repo=IREE)[0]
+            theirs = timed(subprocess.run, [*git, "log", "-p", span], stdout=subprocess.DEVNULL, check=True)
+            note = f"against git log -p; slowest {max(times):.3f} s"
+            compare(f"Webhook: /seenit suspects of {count:,} commits", median(times), theirs, note)
+
     def time_webhooks(self):
-        """From sending the delivery until the stand-in holds the comment. Copies are filed, so that there is one."""
-        tracker = Tracker(self.github)
+        """Copies of stored issues are filed, so that each gets a comment."""
+        tracker, answered = Tracker(self.github), self.answered
         copies = [issue for issue in self.crashes if issue not in self.bench.reports][:ASKED]
-
-        def answered(event):
-            posted = len(self.github.requests("POST", "/comments"))
-            start = time.perf_counter()
-            self.server.deliver(event)
-            while time.perf_counter() < start + 2:
-                if len(self.github.requests("POST", "/comments")) > posted:
-                    return time.perf_counter() - start
-                time.sleep(0.005)
-            return None
-
         opened = [tracker.open(at, each["title"], each["body"], repo=REPO) for at, each in enumerate(copies, 1)]
         times = list(filter(None, map(answered, opened)))
         compare("Webhook: a new issue, to its comment", median(times), note=f"{len(times)} got one")
         for command in COMMANDS:
             said = (tracker.say(at, f"user{at}", f"/seenit {command}", repo=REPO) for at in range(1, 11))
             compare(f"Webhook: /seenit {command[:7]}, to its reply", median(map(answered, said)))
+        self.time_label_and_suspects(tracker)
         start = time.perf_counter()
         for at, report in enumerate(self.bench.reports[-BURST:], 1000):
             self.server.deliver(tracker.open(at, report["title"], report["body"], repo=REPO))
@@ -144,10 +171,10 @@ def zipped(logs):
 
 
 def main():
-    sets, arguments = command_line(__doc__, only="api,pages,mcp,webhooks", threads="20000")
+    sets, arguments = command_line(__doc__, only="api,pages,mcp,webhooks", threads="20000", git=None)
     print_heading()
     with TemporaryDirectory() as scratch:
-        interfaces = Interfaces(Bench(sets, Path(scratch)), int(arguments.threads))
+        interfaces = Interfaces(Bench(sets, Path(scratch), arguments.git), int(arguments.threads))
         try:
             for job in arguments.only.split(","):
                 getattr(interfaces, f"time_{job}")()
