@@ -46,12 +46,11 @@ class Week(Struct, frozen=True, kw_only=True):
 def graded_comments(workspace: Workspace) -> list[Graded]:
     """Oldest first. Grades are worked out afresh, so that they follow the threads."""
     store = workspace.store
-    posted = [action for action in ActionLog(store).sent() if action.slot == TRIAGE and action.posted_at]
     graded = []
-    for action in posted:
-        if thread := store.get(action.thread):
+    for action in ActionLog(store).sent():
+        if action.slot == TRIAGE and action.posted_at and (thread := store.get(action.thread)):
             grade, reason = _grade(action, thread, store)
-            posted_at = datetime.fromtimestamp(action.posted_at or 0, UTC)
+            posted_at = datetime.fromtimestamp(action.posted_at, UTC)
             url = thread.comment_url(action.comment_id)
             graded.append(Graded(url=url, repo=thread.repo, posted_at=posted_at, grade=grade, reason=reason))
     return sorted(graded, key=lambda comment: comment.posted_at)
@@ -130,16 +129,17 @@ def _by_outcome(claims: Claims, thread: Thread, graph: LinkGraph) -> tuple[Grade
     originals = {link.ref for link in graph.originals(thread.ref, least)}
     fixes = {link.ref for link in graph.changes(thread.ref, least) if link.role == "fix"}
     issues = {claim.ref for claim in claims.about("same", "related")}
-    changes = {claim.ref for claim in claims.about(*CHANGES)}
+    remedies = {claim.ref for claim in claims.about("fix", "workaround", "bump")}
     # A cited issue that ended at the same original, or with the same fix, was the same bug too.
-    theirs = {link.ref for ref in issues for ask in (graph.originals, graph.changes) for link in ask(ref, "stated")}
+    ends = (link for ref in issues for ask in (graph.originals, graph.changes) for link in ask(ref, "stated"))
+    theirs = {link.ref for link in ends if link.role in ("duplicate", "fix")}
     if originals & (issues | theirs):
         return "hit", "it was the same bug as a cited issue"
-    if fixes & (changes | theirs):
+    if fixes & (remedies | theirs):
         return "hit", "it was fixed by a change that the comment led to"
     if owner and (originals or fixes):
         is_theirs = any(ref.repo == owner for ref in originals | fixes)
         return ("hit", "it was settled in the owner's repository") if is_theirs else ("false_alarm", "it belonged here")
-    if (originals and issues) or (fixes and (claims.about("same") or changes)):
+    if (originals and issues) or (fixes and claims.about("same", "fix")):
         return "false_alarm", "it was traced to something else"
     return None

@@ -19,7 +19,7 @@ def follow_transfers(workspace: Workspace) -> None:
     """Whether a delivery or a sync told the store of them. Safe to repeat."""
     transfers = workspace.store.transfers.all()
     for old, new in transfers.items():
-        for _ in transfers:  # it may have moved on
+        for _ in transfers:  # it may have moved on, though no more often than there are transfers
             new = transfers.get(str(new), new)
         _carry_comments(ActionLog(workspace.store), checked_thread(old), new)
         leave_alone(workspace, new, ROUTED)

@@ -65,8 +65,7 @@ def sync_repos(
         if history:
             status = _print_histories(workspace, names, ends_at, again, as_json) or status
     with progress("Embedding", len(workspace.index.unembedded())) as advance:
-        while time.monotonic() < ends_at and workspace.index.fill_vectors(1024, advance):
-            pass
+        workspace.index.fill_vectors(advance=advance, ends_at=ends_at)
     raise typer.Exit(status)
 
 

@@ -17,6 +17,7 @@ from bot.events.payloads import is_recent
 from bot.events.retract import look_for_deleted_revisions, retract_outdated
 from bot.github.errors import GitHubError, GoneError
 from bot.github.fetch import attach_logs, fetch_thread
+from bot.github.visibility import recheck_unsynced
 from bot.workspace import Workspace
 from index.store.facts import Facts
 from index.store.listings import changed_since
@@ -49,7 +50,9 @@ def catch_up(workspace: Workspace) -> None:
 
     log = ActionLog(workspace.store)
     log.follow_renames()
-    with suppress(GitHubError):  # the rest wait for the next round
+    with suppress(GitHubError):
+        recheck_unsynced(workspace)
+    with suppress(GitHubError):  # the rest wait until their turn comes again
         fetch_in_turn(workspace, log.sources(workspace.store.sync_states.all()), _SOURCES_A_TURN)
     follow_transfers(workspace)
     for thread in _changed_threads(workspace):

@@ -25,6 +25,7 @@ MAX_MEMBERS = 50  # of an archive
 MAX_KEPT_CHARS = 400_000  # per file: its start and its end
 _SECONDS = 15  # per thread
 _MOST_REDIRECTS = 3
+_REFUSALS = (401, 403, 404, 410, 451)
 _LOG_NAME = re.compile(r"\.(?:log|txt|out|err|stderr|crash|ips)(?:\.gz)?\Z", re.IGNORECASE)
 _ARCHIVE_NAME = re.compile(r"\.(?:zip|tgz|tar\.gz)\Z", re.IGNORECASE)
 _STORAGE = re.compile(r"https://(?:[a-z0-9-]+\.)+githubusercontent\.com/")
@@ -77,7 +78,7 @@ def _download(url: str, site: str, deadline: float) -> bytes:
     for _ in range(1 + _MOST_REDIRECTS):
         # An `auth` that adds nothing keeps requests from reading ~/.netrc.
         with requests.get(url, auth=lambda request: request, stream=True, allow_redirects=False, timeout=5) as response:
-            if response.status_code in (404, 410):
+            if response.status_code in _REFUSALS and "retry-after" not in response.headers:
                 raise _RefusedError("it is gone, or in a private repository")
             response.raise_for_status()
             if not response.is_redirect:

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from bot.github.errors import ForbiddenError, GitHubError, GoneError
+from bot.github.errors import CredentialsError, GitHubError, RateLimitedError
 from bot.github.reader import LIMITED, Wait, sleep
 from bot.github.walks import SyncSummary
 
@@ -28,7 +28,9 @@ def take_turns(
         first = unfinished.pop(name, None)
         try:
             summary = sync(name, min(longest, ends_at - time.monotonic()))
-        except (GoneError, ForbiddenError) as error:
+        except (CredentialsError, RateLimitedError):  # these hold for every repository
+            raise
+        except GitHubError as error:
             yield error
             continue
         if first:

@@ -5,7 +5,7 @@ import time
 
 from bot.github.access import is_private
 from bot.github.client import connect
-from bot.github.errors import GitHubError
+from bot.github.errors import GitHubError, GoneError
 from bot.workspace import Workspace
 from index.store.repos import RepoInfo
 
@@ -18,6 +18,17 @@ def look_up_visibility(workspace: Workspace, repo: str) -> None:
         workspace.store.update_repo(repo, private=is_private(connect(workspace.settings), repo))
     except GitHubError as error:
         _log.warning("%s may be private, so it is left out of other repositories' comments. %s", repo, error)
+
+
+def recheck_unsynced(workspace: Workspace) -> None:
+    """No sync, and perhaps no webhook, would tell that an imported repository has gone private."""
+    store = workspace.store
+    for repo, info in store.repos.all().items():
+        if info.private is False and not store.sync_states.get(repo):
+            try:
+                store.update_repo(repo, private=is_private(connect(workspace.settings), repo))
+            except GoneError:
+                store.update_repo(repo, private=True)
 
 
 def settle_visibility(workspace: Workspace, repos: frozenset[str]) -> None:

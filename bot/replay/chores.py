@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from bot.claims.decide import sure_label, unasked_claims
 from bot.claims.lacks import worth_asking
+from bot.github.labels import is_among
 from bot.replay.outcomes import Outcome
 from bot.triage.components import component_labels
 from bot.triage.model import Triage
@@ -27,7 +28,7 @@ def judge_chores(chores: Chores, workspace: Workspace, issue: Thread, result: Tr
     """`result` is the triage of the issue as it was filed: without its labels and comments."""
     if label := sure_label(result):
         has_others = component_labels(workspace, issue.repo, issue.labels)
-        chores.labels["right" if label in issue.labels else "wrong" if has_others else "unconfirmed"] += 1
+        chores.labels["right" if is_among(label, issue.labels) else "wrong" if has_others else "unconfirmed"] += 1
     if result.reading and is_crash_report(issue.title, result.reading):
         person_asked = any(map(asks_for_a_part, report_of(issue).replies))
         if not unasked_claims(result) and worth_asking(as_filed(issue), result):

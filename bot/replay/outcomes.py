@@ -14,12 +14,13 @@ from index.store.store import Store
 from index.threads.refs import Ref
 
 Outcome = Literal["right", "wrong", "unconfirmed"]
+_LANDED_IF_CLOSED = ("merged", "closed", "unknown")  # some projects push a pull request by hand, and then close it
 
 
 class Outcomes(Struct):
     originals: dict[Ref, set[Ref]]  # the earlier reports of each duplicate's bug
     distinct: set[Ref]  # issues that got a fix of their own, or that were dismissed as duplicates in a sweep
-    fixes: dict[Ref, set[Ref]]  # the stored pull requests that fixed each issue
+    fixes: dict[Ref, set[Ref]]  # the changes that fixed each issue
 
 
 def read_outcomes(store: Store) -> Outcomes:
@@ -28,11 +29,12 @@ def read_outcomes(store: Store) -> Outcomes:
     fixes: dict[Ref, set[Ref]] = {}
     for refs in batches(filed_at):
         graph = LinkGraph(store)  # it remembers all that it has resolved
+        closed = {ref for ref, head in store.heads(refs).items() if head.state != "open"}
         for ref, link in ((issue, said) for issue in refs for said in graph.links(issue, "claimed")):
             if link.direction == "subject":
                 if link.role == "duplicate" and link.ref in filed_at:
                     pairs.append((ref, link.ref))
-                elif link.role == "fix" and link.state != "reverted":
+                elif link.role == "fix" and link.state in (_LANDED_IF_CLOSED if ref in closed else ("merged",)):
                     fixes.setdefault(ref, set()).add(link.ref)
     pairs, refuted = _with_sweep_decisions(store, filed_at, pairs, fixes)
     groups = joined(pairs)

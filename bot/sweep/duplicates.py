@@ -42,8 +42,10 @@ def _is_believed(link: KnownLink, other: Similar | None, threads: Sequence[Threa
     """A duplicate that stays open was often disputed. If the talk went on, the ranking must see a likeness."""
     if is_at_least(link.basis, "record"):
         return True
-    if link.basis == "guessed" or (other and other.verdict != "weak"):
-        return link.basis != "guessed"
+    if link.basis == "guessed":
+        return False
+    if other and other.verdict != "weak":
+        return True
     where = (thread for thread in threads if thread.ref == parse_ref(link.source_url))
     went_on = any(said.created_at > link.at for thread in where for said in human_comments(thread))
     is_refuted = link.basis == "claimed" and other is not None and other.in_doubt

@@ -44,7 +44,7 @@ def _examine_page(leads: Mapping[Ref, set[Lead]], hidden: frozenset[str], worksp
 
 def _examine(workspace: Workspace, issue: Thread, hidden: frozenset[str], leads: set[Lead]) -> Examined:
     """Only what a lead points to is searched and ranked. Without any, only its owner is in question."""
-    if [said.kind for said in issue.corrections[-1:]] == ["wrong"]:  # a maintainer has refused these answers
+    if _is_refused(issue):
         return Examined()
     kinds = {_SEARCHED[lead] for lead in leads if lead in _SEARCHED}
     case = Case(workspace, report_of(issue), hidden, kinds)
@@ -57,6 +57,12 @@ def _examine(workspace: Workspace, issue: Thread, hidden: frozenset[str], leads:
         tuple(duplicate_pairs(case, issue, similar)),
         tuple(other.ref for other in similar if other.same_crash and other.in_doubt and other.ref.repo == issue.repo),
     )
+
+
+def _is_refused(issue: Thread) -> bool:
+    """Whether a maintainer's last word was `/seenit wrong`. Its author may say that too, but cannot hide an issue."""
+    by_maintainers = (said for said in issue.corrections if said.by != issue.author or issue.by_member)
+    return [said.kind for said in by_maintainers if said.kind != "stop"][-1:] == ["wrong"]
 
 
 def _similar(case: Case, issue: Thread, leads: set[Lead]) -> list[Similar]:

@@ -1,7 +1,9 @@
 """The store's threads, searchable by signature, words and meaning."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -42,10 +44,12 @@ class SearchIndex:
         waiting = np.flatnonzero((rows["kind"] != ABSENT) & ~rows["embedded"])
         return list(waiting[np.argsort(-rows["created_at"][waiting])].tolist())
 
-    def fill_vectors(self, most: int | None = None, advance: Callable[[int], None] = lambda _: None) -> int:
-        """Embed the newest `most` threads that wait for it, or all of them. Returns how many."""
-        waiting = self.unembedded()[:most]
-        for batch in batches(waiting, _EMBEDDING_BATCH):
+    def fill_vectors(
+        self, most: int | None = None, advance: Callable[[int], None] = lambda _: None, ends_at: float = inf
+    ) -> int:
+        """Embed the newest `most` threads that wait, or all, until the monotonic time `ends_at`. Returns how many."""
+        done = 0
+        for batch in batches(self.unembedded()[:most], _EMBEDDING_BATCH):
             profiles = self.profiles(batch)
             vectors = self.start_embedding(list(profiles.values()))().astype("<f2")
             embedded = {
@@ -54,8 +58,11 @@ class SearchIndex:
             }
             self.store.derived.write_vectors(self.embedder.key, embedded)
             advance(len(profiles))
+            done += len(batch)
+            if time.monotonic() >= ends_at:
+                break
         self.snapshot()
-        return len(waiting)
+        return done
 
     def _start_report(self, report: Profile) -> Callable[[], Vectors]:
         return cache(self.start_embedding([report]))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from bot.actions.grading import Graded, by_week, graded_comments, poll_reactions
-from bot.claims.model import Claims, OwnerClaim
+from bot.claims.model import Claim, Claims, OwnerClaim
 from bot.cli.app import app
 from index.threads.model import RecordedLink
 from index.threads.refs import thread_ref
@@ -43,6 +43,16 @@ def test_by_the_original_that_it_was_closed_for(bot, grade, original, expected):
 def test_by_whether_one_change_fixed_both(bot, grade, fix, expected):
     close(bot, 1, "closed_by", 10)
     close(bot, 3, "closed_by", fix)
+    assert grade() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("role", "expected"), [("fix", "false_alarm"), ("culprit", "unknown"), ("workaround", "unknown")]
+)
+def test_only_a_fix_is_contradicted_by_another_fix(bot, grade, role, expected):
+    named = Claims((Claim(thread_ref(REPO, 10), role),))
+    bot.log.change(bot.action(3).key, lambda action: replace(action, first_claims=named))
+    close(bot, 3, "closed_by", 11)
     assert grade() == [expected]
 
 

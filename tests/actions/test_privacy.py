@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from bot.actions.writer import WITHDRAWN
 from bot.commands.parse import calls_in
+from bot.events.catch_up import catch_up
 from tests.builders import REPO, comment, crash_log, issue, pull
 from tests.tracker import TITLE
 
@@ -42,6 +43,20 @@ def test_an_imported_repository_is_cited_only_once_github_calls_it_public(tracke
     bot.serve(tracker.open(2))
     assert ("skunkworks" in ask_everything(tracker, bot, 2)) == (answer == "public")
     assert len(tracker.github.requests("GET", SECRET)) == 1
+
+
+@pytest.mark.parametrize("is_in_sight", [True, False])
+def test_an_imported_repository_that_goes_private_is_noticed_without_a_delivery(tracker, bot, is_in_sight):
+    bot.workspace.store.save([issue(1, TITLE, crash_log(), repo=SECRET)])
+    tracker.github.repo(SECRET)
+    bot.serve(tracker.open(2))
+    assert "skunkworks" in tracker.said(2)[0]
+    tracker.github.repo(SECRET, private=True)
+    if not is_in_sight:
+        del tracker.github.repos[SECRET]
+    catch_up(bot.workspace)
+    bot.write()
+    assert tracker.said(2)[0].startswith(WITHDRAWN)
 
 
 def test_going_private_takes_back_what_was_said_and_a_late_event_does_not_undo_it(tracker, bot):

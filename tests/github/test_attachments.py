@@ -62,6 +62,12 @@ def test_a_failed_download_is_tried_again_later_and_logs_no_signature(github, ca
     assert attached(thread).attachments
 
 
+def test_a_download_that_is_forbidden_counts_as_gone(github):
+    thread = issue(1, body=attach(github, "run.log", LOG))
+    github.fail(403, path="/storage")
+    assert list(attached(thread).attachments.values()) == [""]
+
+
 def test_only_logs_on_githubs_own_paths_count():
     wanted = f"{GITHUB}/user-attachments/files/1/run.log"
     others = [

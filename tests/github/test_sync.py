@@ -291,6 +291,13 @@ def test_the_command_embeds_waits_visibly_and_goes_on_past_a_missing_repo(github
     assert run("sync", REPO, "--again")[:2] == (0, f"{REPO}: 0 threads new or changed.\n")
 
 
+def test_the_command_goes_on_past_a_repo_that_keeps_failing(github, connected, run):
+    github.add(issue(1), issue(1, repo="acme/broken"))
+    github.fail(422, when=lambda request: "broken" in f"{request.path} {request.json}", times=99)
+    assert run("sync", "--no-history", "acme/broken", REPO)[0] == 1
+    assert connected.store.repo_names() == {REPO}
+
+
 def test_reading_again_forgets_no_repo_that_it_does_not_reach(github, connected, run, monkeypatch):
     github.add(issue(1, "Tiling crashes"))
     sync(connected)

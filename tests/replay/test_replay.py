@@ -89,6 +89,11 @@ def test_a_comment_is_wrong_if_the_issue_got_a_fix_of_its_own_and_else_unconfirm
     assert review(workspace, None, lambda _: None).comments == {"right": 0, "wrong": 1, "unconfirmed": 1}
 
 
+def test_an_abandoned_pull_request_is_no_fix(workspace):
+    workspace.store.save([ORIGINAL, REPORT, pull(15, "Guard empty kernels", "Fixes #10", state="closed")])
+    assert review(workspace, None, lambda _: None).comments == {"right": 0, "wrong": 0, "unconfirmed": 1}
+
+
 def test_labels_are_chosen_from_earlier_issues_and_held_against_an_issues_own(workspace):
     own_labels = [(LABEL,)] * 4 + [("area/parser", "bug"), ("bug",)]
     workspace.store.save(issue(number, SLOW, labels=labels) for number, labels in enumerate(own_labels, 1))

@@ -71,10 +71,11 @@ def test_a_private_repository_gives_nothing_to_another(workspace):
     assert not swept(workspace, threads).findings
 
 
-def test_what_a_maintainer_called_wrong_is_not_offered_again(workspace):
-    wrong = (Correction(kind="wrong", by="maintainer", at=day(3)),)
-    threads = [issue(1, TITLE, crash_log()), issue(2, TITLE, crash_log(), corrections=wrong)]
-    assert not swept(workspace, threads).findings
+@pytest.mark.parametrize(("by", "is_offered"), [("maintainer", False), ("its-author", True)])
+def test_only_what_a_maintainer_called_wrong_is_not_offered_again(workspace, by, is_offered):
+    said = tuple(Correction(kind=kind, by=by, at=day(3)) for kind in ("wrong", "stop"))
+    threads = [issue(1, TITLE, crash_log()), issue(2, TITLE, crash_log(), author="its-author", corrections=said)]
+    assert bool(swept(workspace, threads).findings) == is_offered
 
 
 def test_the_kept_result_loses_what_was_closed_or_deleted_since(workspace):

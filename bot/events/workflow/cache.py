@@ -1,7 +1,6 @@
 """What the workflow's cache may hold, and how it is filled."""
 
 import logging
-import time
 from collections.abc import Iterator
 
 from bot.actions.modes import modes
@@ -16,7 +15,6 @@ from bot.workspace import Workspace
 
 _KEYS = ("seenit-home-", "seenit-tools-")  # how they begin in action.yml
 _RESERVE = 400  # of the 1,000 GraphQL points an hour that all of a repository's workflows share
-_VECTORS_AT_ONCE = 256
 _log = logging.getLogger(__name__)
 
 
@@ -67,11 +65,6 @@ def sync_all(workspace: Workspace, repos: list[str], ends_at: float) -> Iterator
         if isinstance(outcome, GitHubError):
             raise outcome
         yield outcome
-
-
-def embed_until(workspace: Workspace, ends_at: float) -> None:
-    while workspace.index.fill_vectors(_VECTORS_AT_ONCE) and time.monotonic() < ends_at:
-        pass
 
 
 def is_partial(workspace: Workspace, repos: set[str]) -> bool:

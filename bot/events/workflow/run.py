@@ -73,7 +73,7 @@ def run_workflow(workspace: Workspace, repo: str, event: str, payload: Json, min
             run.keep_current(60 * minutes)
     except (GitHubError, TooLittleKnownError) as error:
         more = "further " * bool(run.summary.comments)
-        run.summary.problem = f"This run knows too little, so it changed no {more}comment. {error}"
+        run.summary.problem = f"This run stopped, and changed no {more}comment. {error}"
     finally:
         ActionLog(workspace.store).clear()
         workspace.store.close()  # which empties SQLite's journal of deleted text
@@ -117,7 +117,7 @@ class _Run:
                     raise TooLittleKnownError(synced.limit)
             visitor = Visitor(workspace, cache.keep_only(workspace, repos))
             _patiently(partial(read_back_corrections, workspace))
-            cache.embed_until(workspace, began + seconds)
+            workspace.index.fill_vectors(ends_at=began + seconds)
             standing = self._standing(visitor)
             with suppress(TransientError):
                 fetch_in_turn(workspace, sorted(visitor.sources_of(standing)), _SOURCES_A_RUN)
