@@ -1,1 +1,1 @@
-"""Signatures, words and meaning give candidates; learned rankers order them."""
+"""Find candidate threads by their words, failures and meaning."""

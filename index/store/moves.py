@@ -1,5 +1,6 @@
 """Keep the store level with what things are called: renamed repositories, transferred issues, changed project files."""
 
+import logging
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from index.threads.model import Thread
 from index.threads.refs import Ref
 
 _PAGE = 200
+_WORTH_A_NOTE = 1000  # threads, which take a few seconds
 
 
 def open_store(url: str, project_files: Projects) -> Store:
@@ -32,6 +34,8 @@ def bring_up_to_date(store: Store) -> None:
             _move_repo(store, name, present)
     stored = versions.all()
     if (stored.get("derived"), stored.get("names")) != (DERIVED_VERSION, projects.naming_key):
+        if (size := store.size()) > _WORTH_A_NOTE:
+            logging.getLogger(__name__).warning("Reading the %s stored threads again. This happens once.", f"{size:,}")
         store.derive_again(only_links=stored.get("derived") == DERIVED_VERSION)
         versions.put("derived", DERIVED_VERSION)
         versions.put("names", projects.naming_key)
