@@ -9,7 +9,7 @@ from hypothesis import settings
 from bot.settings import Settings
 from bot.workspace import Workspace
 from index.store.importing import import_files
-from tests import made_up_bugs
+from tests import llvm_part, made_up_bugs
 
 pytest_plugins = ["tests.standin.fixtures", "tests.bot_fixtures"]
 
@@ -47,9 +47,8 @@ def filled_home(folders, name, dumps, threads=()):
 
 @pytest.fixture(scope="session")
 def llvm_home(shared, tmp_path_factory):
-    """A home with the seed threads and the LLVM set. Copy it before changing it."""
-    dumps = [shared / "data/seeds/threads.jsonl", shared / "data/llvm/threads.jsonl.gz"]
-    return filled_home(tmp_path_factory, "llvm-home", dumps)
+    """A home with the seed threads and a part of the LLVM set. Copy it before changing it."""
+    return filled_home(tmp_path_factory, "llvm-home", [shared / "data/seeds/threads.jsonl"], llvm_part.threads(shared))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""The six seed reports against the seed threads and the LLVM set."""
+"""The six seed reports against the seed threads and a part of the LLVM set."""
 
 import pytest
 

@@ -66,7 +66,7 @@ class Site(Tracker):
         return self.said(number, repo=repo)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
     needs.npm_file(SCHEMA_FILE)
     site = Site(tmp_path_factory.mktemp("site") / "home")

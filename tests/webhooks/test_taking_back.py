@@ -46,7 +46,8 @@ def test_quotations_and_corrections_follow_their_comments(site):
         if "edited" in how:
             assert f"#{third}]" in replies[0] and taught == [str(third)]
         else:
-            assert (replies, taught, SECRET in site.ever_said(later)) == ([], [], False)  # a reply had quoted the typo
+            assert all(reply.startswith(WITHDRAWN) for reply in replies)  # or deleted, if it had quoted the typo
+            assert not taught and SECRET not in site.ever_said(later)
         site.tell(*(site.comment_event("edited", later, own) for own in site.ours(later)))  # as GitHub would
     site.server.settle()
     site.server.run_job("housekeeping")

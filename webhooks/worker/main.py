@@ -1,5 +1,6 @@
 """The worker from start to stop. Replicas share only the database."""
 
+import gc
 import os
 import signal
 import socket
@@ -30,6 +31,7 @@ def run(server: Connection) -> None:
     threading.Thread(target=_answer_until_closed, args=[server], daemon=True).start()
     _launch()
     signal.signal(signal.SIGTERM, lambda *_: STOPPING.set())
+    gc.freeze()  # as in the server
     server.send("ready")
     while not STOPPING.wait(BEAT_SECONDS):
         with reporting_failure("background", "Looking after the replicas"):
