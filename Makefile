@@ -9,10 +9,11 @@ demo: $(VENV)/.installed
 	@$(BIN)/seenit demo --home .demo
 
 # Tests that need PostgreSQL, Node or Chromium skip without them, and the summary says so.
+# Three run at once, as they often wait for a server.
 # They start many processes, each of which would compile the source where PYTHONDONTWRITEBYTECODE is set.
 test: $(VENV)/.installed-dev $(if $(shell command -v npm),tests/node_modules)
 	$(BIN)/python -m compileall -q bot index webhooks
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

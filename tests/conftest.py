@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from bot.settings import Settings
 from bot.workspace import Workspace
+from index.embedding import embedder
 from index.store.importing import import_files
 from tests import llvm_part, made_up_bugs
 
@@ -23,6 +24,20 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the evaluation data in ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _each_text_embedded_once():
+    """Hundreds of tests file the same crash. The real model's answer to it is kept, for the test's own process."""
+    infer, known = embedder._infer, {}
+
+    def remembered(session, batch):
+        key = session, str(batch)
+        return known[key] if key in known else known.setdefault(key, infer(session, batch))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(embedder, "_infer", remembered)
+        yield
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 expect.set_options(timeout=120_000)  # only ends a hang
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def desk(tmp_path_factory):
     """One running server for all the pages' tests, its workspace, and the tracker that it writes to."""
     home, github = tmp_path_factory.mktemp("pages") / "home", StandIn()

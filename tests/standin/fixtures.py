@@ -1,9 +1,11 @@
 """Fixtures that put a test in front of the stand-in or the emulator, and never in front of GitHub."""
 
 import json
+import secrets
 import socket
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -89,8 +91,10 @@ def emulator(app_key, tmp_path):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the ports that the system hands out, as another test could be given one before its server listens."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", 10_000 + secrets.randbelow(20_000))) as listener:
+            return listener.getsockname()[1]
 
 
 def wait_for_port(port, process):
