@@ -25,7 +25,7 @@ from index.threads.refs import Ref
 
 _SEARCHED: dict[Lead, CandidateKind] = {"earlier": "issue", "later": "issue", "merge": "pull"}
 _PAGE = 20
-_MOST_JOBS, _ISSUES_WORTH_A_PROCESS = 8, 1000
+_MOST_JOBS, _ISSUES_WORTH_A_PROCESS = 8, 250
 
 
 def examine_all(
