@@ -64,9 +64,10 @@ def _outcome(workspace: Workspace, action: Action, decision: Decision) -> PastDe
     url = thread.url if thread else action.thread.url()
     if action.is_label:
         return PastDecision(action, decision, "posted", "It was added.", url)
+    anchor = f"#issuecomment-{action.comment_id}" if action.comment_id else ""
     is_shown = version_of(action.slot, action.posted_body) == decision.version
     sentence = "That was posted." if is_shown else "That was posted, and has since been changed or removed."
-    return PastDecision(action, decision, "posted", sentence, f"{url}#issuecomment-{action.comment_id}")
+    return PastDecision(action, decision, "posted", sentence, url + anchor)
 
 
 def _short_of_posted(workspace: Workspace, action: Action, decision: Decision) -> tuple[Result, str]:

@@ -130,6 +130,10 @@ class Action(Struct, frozen=True, kw_only=True):
         return self.body if self.state == "due" else None
 
     @property
+    def origins_once_written(self) -> tuple[Origin, ...]:
+        return tuple(dict.fromkeys((*self.origins, *(self.claims.origins if self.wanted else ()))))
+
+    @property
     def all_claims(self) -> tuple[Claims, ...]:
         """Those of every text that it holds."""
         return self.claims, self.posted_claims, *(wording.claims for wording in self.wordings)

@@ -19,8 +19,7 @@ _RECORD = re.compile(r"<!-- rests on ([A-Za-z0-9+/=]+) -->")
 
 def with_record(text: str, action: Action) -> str:
     """The record's origins are those of the earlier versions too."""
-    claims = action.claims if action.wanted else Claims()
-    claims = replace(claims, origins=tuple(dict.fromkeys((*action.origins, *claims.origins))))
+    claims = replace(action.claims if action.wanted else Claims(), origins=action.origins_once_written)
     if claims == Claims():
         return text
     return f"{text}\n\n<!-- rests on {b64encode(msgspec.msgpack.encode(claims)).decode()} -->"

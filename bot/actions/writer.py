@@ -86,7 +86,11 @@ class Writer:
 
     def _hold(self, action: Action) -> Action | None:
         now = time.time()
-        return replace(action, due_at=now + self._timeout) if action.is_due and action.due_at <= now else None
+        if not action.is_due or action.due_at > now:
+            return None
+        # From now on an edit may arrive, whether or not an answer comes.
+        origins = action.origins_once_written if action.comment_id else action.origins
+        return replace(action, due_at=now + self._timeout, origins=origins)
 
     def _carry_out(self, held: Action) -> Action | None:
         if held.sent_version:

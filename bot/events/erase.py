@@ -5,6 +5,7 @@ so a comment goes only when that text was deleted, went private, or had a revisi
 """
 
 import logging
+import time
 
 from msgspec.structs import replace
 
@@ -14,13 +15,14 @@ from bot.claims.privacy import public_repos
 from bot.claims.sources import may_be_in_history, word_hashes
 from bot.github.client import connect
 from bot.github.comments import has_deleted_revision
-from bot.github.errors import GitHubError
+from bot.github.errors import GitHubError, RateLimitedError
 from bot.workspace import Workspace
 from index.threads.model import Thread
 from index.threads.refs import Ref, renamed
 
 CitedThreads = dict[Ref, Thread | None]  # as they are now; None for one that is gone
 
+_MOST_ASKED = 5  # threads for one comment, so that a forged record cannot spend the rate limit
 _log = logging.getLogger(__name__)
 
 
@@ -32,7 +34,7 @@ def origins_left(workspace: Workspace, action: Action, now: CitedThreads) -> tup
     found = [each for origin in known for each in _as_it_stands(workspace, action, origin, now)]
     shown = {word for origin in found if not origin.is_edited_away for word in origin.words}
     doubtful = {origin.ref for origin in found if quoted.intersection(origin.words) - shown}
-    purged = {ref for ref in doubtful if _has_deleted_revision(workspace, ref)}
+    purged = {ref for ref in doubtful if len(doubtful) > _MOST_ASKED or _has_deleted_revision(workspace, ref)}
     left = [origin for origin in found if not (origin.is_edited_away and origin.ref in purged)]
     if quoted.difference(*(origin.words for origin in left)):
         return None
@@ -56,8 +58,13 @@ def _as_it_stands(workspace: Workspace, action: Action, origin: Origin, now: Cit
 
 
 def _has_deleted_revision(workspace: Workspace, ref: Ref) -> bool:
+    pauses = workspace.store.facts("pause", float)
+    if not workspace.settings.has_credentials or time.time() < (pauses.get("revisions") or 0):
+        return False
     try:
-        return workspace.settings.has_credentials and has_deleted_revision(connect(workspace.settings), ref)
+        return has_deleted_revision(connect(workspace.settings), ref)
     except GitHubError as error:  # the next sync asks again
+        if isinstance(error, RateLimitedError):
+            pauses.put("revisions", time.time() + error.wait)
         _log.warning("Could not read the edit history of %s. %s", ref, error)
         return False

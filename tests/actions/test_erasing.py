@@ -4,8 +4,10 @@ import pytest
 
 from bot.actions.writer import WITHDRAWN
 from bot.events.catch_up import catch_up
+from bot.events.retract import look_for_deleted_revisions
 from tests.builders import REPO, comment, day
 from tests.standin.routes.comments import delete_revision
+from tests.standin.server import refusal
 
 SECRET = "hunter2pass"
 REMEDY = f"I worked around it by passing `--license-key={SECRET}`."
@@ -83,6 +85,24 @@ def test_a_title_leaves_the_history_with_its_repository_and_not_with_a_new_title
 def test_words_that_move_with_their_issue_are_not_taken_for_deleted(tracker, bot, remedy):
     bot.serve(*tracker.transfer(1, OTHER, 7))
     assert f"{OTHER}#7]" in tracker.said(2)[0] and not tracker.github.requests("DELETE")
+
+
+def test_an_edit_that_arrived_without_an_answer_counts_too(github, tracker, bot):
+    bot.serve(tracker.open(1), tracker.open(2))
+    said = tracker.say(1, "user", REMEDY)
+    github.fail(502, method="PATCH", after=True)
+    bot.serve(said, tracker.change("edited", 2, title="Tiling crashes"))
+    assert SECRET in tracker.said(2)[0] and bot.action(2).state == "due"
+    bot.hear(unsay(tracker, 1, said))
+    bot.write_until_done()
+    assert ("compiler#1]" in tracker.said(2)[0], SECRET in tracker.ever_said(2)) == (True, False)
+
+
+def test_a_rate_limit_is_not_pressed(github, tracker, bot, remedy):
+    github.fail(refusal(429, "Slow down", retry_after=600), path="/graphql", times=9)
+    bot.serve(tracker.resay(1, remedy, "Never mind."))
+    look_for_deleted_revisions(bot.workspace)
+    assert (len(github.requests("POST", "/graphql")), SECRET in tracker.said(2)[0]) == (1, False)
 
 
 def test_a_refused_deletion_leaves_a_clean_comment_and_is_reported(tracker, bot, remedy):
