@@ -58,7 +58,7 @@ def looked_for(current: Action, held: Action, comment_id: str | None) -> Action 
     if (current.sent_at, current.due_at) != (held.sent_at, held.due_at):  # someone else has taken it up
         return None
     if comment_id is None:
-        return replace(current, sent_version=None, due_at=time.time())
+        return replace(current, sent_version=None, due_at=time.time(), origins=(), must_erase=False)
     is_done = current.state == "due" and current.version == held.sent_version and not current.is_withdrawing
     return replace(_arrived(current, held.sent_version, comment_id), state="posted" if is_done else current.state)
 
@@ -84,6 +84,7 @@ def given_up(current: Action, held: Action, state: ActionState, reason: str | No
         state=current.state if current.state in ("draft", "rejected", "ended") else state,
         is_withdrawing=current.is_withdrawing and may_take_back,
         must_erase=current.must_erase and may_take_back,
+        origins=() if current.must_erase and state != "silent" else current.origins,  # or it would be tried for ever
     )
 
 

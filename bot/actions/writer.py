@@ -107,7 +107,11 @@ class Writer:
 
     def _erase(self, held: Action) -> Action | None:
         if gone := held.comment_id:
-            delete_comment(self._github, held.thread.repo, gone, self._timeout)
+            try:
+                delete_comment(self._github, held.thread.repo, gone, self._timeout)
+            except errors.GoneError:
+                if not held.tries:  # or else an earlier try arrived
+                    raise
             self._workspace.store.change(held.thread, lambda thread: without_comments(thread, [gone]))
         return self._log.change(held.key, results.erased)
 

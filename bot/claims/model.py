@@ -48,7 +48,7 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     """Hashes of the words that a comment quotes, and the text of a thread in which they stood."""
 
     ref: Ref
-    part: str  # "title", "body", a comment's id or an attachment's address
+    part: str  # "title", "body" or a comment's id
     words: tuple[int, ...]
     is_edited_away: bool = False
 

@@ -44,12 +44,16 @@ def still_holds(thread: Thread, source: Source) -> bool:
 
 
 def word_hashes(thread: Thread) -> set[int]:
-    return {_mark("word", word) for _, _, words in _parts(thread) for word in set(_WORD.findall(words))}
+    return {mark for _, _, words in _parts(thread) for mark in _hashes(_WORD.findall(words))}
+
+
+def quoted_hashes(text: str) -> set[int]:
+    return _hashes(_quoted_words(text))
 
 
 def may_be_in_history(thread: Thread, part: str) -> bool:
     """A deleted comment takes its edit history with it."""
-    return not part.isdigit() or any(each.id == part for each in thread.comments)
+    return part == "body" or any(each.id == part for each in thread.comments)
 
 
 def without_unsaid(text: str, threads: Iterable[Thread]) -> str:
@@ -59,11 +63,26 @@ def without_unsaid(text: str, threads: Iterable[Thread]) -> str:
 
 
 def _origins(thread: Thread, text: str) -> Iterator[Origin]:
-    left = {word for span in QUOTED.findall(text) if not span.startswith("/seenit") for word in _WORD.findall(span)}
+    left = _quoted_words(text)
     for part, _, words in _parts(thread):
         if found := left and left.intersection(_WORD.findall(words)):
-            yield Origin(thread.ref, part, tuple(sorted(_mark("word", word) for word in found)))
+            yield Origin(thread.ref, _holder(thread, part), tuple(sorted(_hashes(found))))
             left = left - found
+
+
+def _holder(thread: Thread, part: str) -> str:
+    """An attached log stays in sight for as long as the text that links to it."""
+    if part not in thread.attachments:
+        return part
+    return next((each.id for each in thread.comments if part in each.body and part not in thread.body), "body")
+
+
+def _quoted_words(text: str) -> set[str]:
+    return {word for span in QUOTED.findall(text) if not span.startswith("/seenit") for word in _WORD.findall(span)}
+
+
+def _hashes(words: Iterable[str]) -> set[int]:
+    return {_mark("word", word) for word in set(words)}
 
 
 def _parts(thread: Thread) -> Iterator[tuple[str, str, str]]:

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from bot.actions.model import Action
 from bot.claims.model import Origin
 from bot.claims.privacy import public_repos
-from bot.claims.sources import may_be_in_history, word_hashes
+from bot.claims.sources import may_be_in_history, quoted_hashes, word_hashes
 from bot.github.client import connect
-from bot.github.comments import has_deleted_revision
+from bot.github.comments import with_deleted_revision
 from bot.github.errors import GitHubError, RateLimitedError
 from bot.workspace import Workspace
 from index.threads.model import Thread
@@ -34,10 +34,13 @@ def origins_left(workspace: Workspace, action: Action, now: CitedThreads) -> tup
     found = [each for origin in known for each in _as_it_stands(workspace, action, origin, now)]
     shown = {word for origin in found if not origin.is_edited_away for word in origin.words}
     doubtful = {origin.ref for origin in found if quoted.intersection(origin.words) - shown}
-    purged = {ref for ref in doubtful if len(doubtful) > _MOST_ASKED or _has_deleted_revision(workspace, ref)}
-    left = [origin for origin in found if not (origin.is_edited_away and origin.ref in purged)]
-    if quoted.difference(*(origin.words for origin in left)):
+    if len(doubtful) > _MOST_ASKED:
         return None
+    purged = {(ref, part) for ref in doubtful for part in _purged_parts(workspace, ref)}
+    left = [origin for origin in found if not (origin.is_edited_away and (origin.ref, origin.part) in purged)]
+    if lost := quoted.difference(*(origin.words for origin in left)):
+        # What it would say again is seenit's own word, which somebody happened to use too.
+        return action.origins if lost <= quoted_hashes(action.body or "") else None
     return tuple(dict.fromkeys(origin for origin in left if quoted.intersection(origin.words)))
 
 
@@ -57,14 +60,14 @@ def _as_it_stands(workspace: Workspace, action: Action, origin: Origin, now: Cit
     return [replace(origin, words=said, is_edited_away=False), replace(origin, words=unsaid, is_edited_away=True)]
 
 
-def _has_deleted_revision(workspace: Workspace, ref: Ref) -> bool:
+def _purged_parts(workspace: Workspace, ref: Ref) -> set[str]:
     pauses = workspace.store.facts("pause", float)
     if not workspace.settings.has_credentials or time.time() < (pauses.get("revisions") or 0):
-        return False
+        return set()
     try:
-        return has_deleted_revision(connect(workspace.settings), ref)
+        return with_deleted_revision(connect(workspace.settings), ref)
     except GitHubError as error:  # the next sync asks again
         if isinstance(error, RateLimitedError):
             pauses.put("revisions", time.time() + error.wait)
         _log.warning("Could not read the edit history of %s. %s", ref, error)
-        return False
+        return set()

@@ -27,11 +27,11 @@ def last_deletion(github: GitHub, thread: Ref) -> datetime | None:
     return max(map(datetime.fromisoformat, own), default=None)
 
 
-def has_deleted_revision(github: GitHub, thread: Ref) -> bool:
-    """In the edit history of its body or of one of its last 100 comments. No webhook tells of that."""
+def with_deleted_revision(github: GitHub, thread: Ref) -> set[str]:
+    """Of its "body" and the ids of its last 100 comments, those that lost a revision. No webhook tells of that."""
     found = _ask(github, thread, queries.REVISIONS)
-    texts = (found, *listed(found["comments"]))
-    return any(edit["deletedAt"] for text in texts for edit in listed(text["userContentEdits"]))
+    texts = {"body": found} | {str(each["fullDatabaseId"]): each for each in listed(found["comments"])}
+    return {part for part, text in texts.items() if any(edit["deletedAt"] for edit in listed(text["userContentEdits"]))}
 
 
 def create_comment(github: GitHub, thread: Ref, body: str, timeout: int) -> str:

@@ -11,7 +11,7 @@ _MARK = f"createdAt canonical {{ {_THREAD_LINK} }} duplicate {{ {_THREAD_LINK} }
 _DELETIONS = """deletions: timelineItems(last: 100, itemTypes: [COMMENT_DELETED_EVENT]) {
   nodes { ... on CommentDeletedEvent { createdAt deletedCommentAuthor { login } } } }"""
 _EDITS = "userContentEdits(last: 100) { nodes { deletedAt } }"
-_REVISIONS = f"{_EDITS} comments(last: 100) {{ nodes {{ {_EDITS} }} }}"
+_REVISIONS = f"{_EDITS} comments(last: 100) {{ nodes {{ fullDatabaseId {_EDITS} }} }}"
 _IDENTITY = "databaseId nameWithOwner isPrivate"
 _BUDGET = "rateLimit { remaining resetAt }"
 

@@ -5,8 +5,9 @@ import pytest
 from bot.actions.writer import WITHDRAWN
 from bot.events.catch_up import catch_up
 from bot.events.retract import look_for_deleted_revisions
-from tests.builders import REPO, comment, day
-from tests.standin.routes.comments import delete_revision
+from tests.builders import REPO, comment, crash_log, day
+from tests.standin.routes.comments import delete_revision, grant
+from tests.standin.routes.files import attach
 from tests.standin.server import refusal
 
 SECRET = "hunter2pass"
@@ -44,7 +45,8 @@ def test_deleted_words_leave_the_history_and_the_rest_is_posted_once(tracker, bo
 
 def test_edited_words_are_edited_away_until_their_revision_is_deleted(tracker, bot, remedy):
     first = tracker.ours(2)[0].id
-    bot.serve(tracker.resay(1, remedy, "Never mind."))
+    bot.serve(tracker.resay(1, remedy, "Never mind."), other := tracker.say(1, "bystander", "Same here."))
+    delete_revision(tracker.github, str(other.payload["comment"]["id"]))
     sync(bot)
     assert [(each.id, SECRET in each.body) for each in tracker.ours(2)] == [(first, False)]
     delete_revision(tracker.github, str(remedy.payload["comment"]["id"]))
@@ -96,6 +98,47 @@ def test_an_edit_that_arrived_without_an_answer_counts_too(github, tracker, bot)
     bot.hear(unsay(tracker, 1, said))
     bot.write_until_done()
     assert ("compiler#1]" in tracker.said(2)[0], SECRET in tracker.ever_said(2)) == (True, False)
+
+
+def test_a_post_that_never_arrived_leaves_nothing_to_delete(github, tracker, bot):
+    bot.serve(tracker.open(1), said := tracker.say(1, "user", REMEDY))
+    github.fail(502, method="POST", path="/comments")
+    bot.serve(tracker.open(2))
+    bot.hear(unsay(tracker, 1, said))
+    bot.write_until_done()
+    assert (len(tracker.ours(2)), github.requests("DELETE")) == (1, [])
+
+
+def test_a_deletion_that_arrived_without_an_answer_is_still_followed_by_the_rest(github, tracker, bot, remedy):
+    github.fail(502, method="DELETE", after=True)
+    bot.serve(unsay(tracker, 1, remedy))
+    bot.write_until_done()
+    assert (len(tracker.ours(2)), bot.action(2).state) == (1, "posted")
+
+
+def test_an_attached_log_goes_with_its_comment(github, tracker, bot):
+    url = attach(github, "run.log", crash_log(f"bad key {SECRET} given").encode())
+    bot.serve(tracker.open(2, "It crashes", "See below."), said := tracker.say(2, "reporter2", f"[run.log]({url})"))
+    bot.serve(tracker.say(2, "reporter2", "/seenit why"))
+    assert SECRET in tracker.ever_said(2)
+    bot.serve(unsay(tracker, 2, said))
+    assert SECRET not in tracker.ever_said(2)
+
+
+def test_a_word_of_its_own_that_someone_also_used_is_no_quotation(github, tracker, bot):
+    grant(github, REPO, "ada", "write")
+    bot.serve(tracker.open(2, "Question", "How?"), chat := tracker.say(2, "someone", "Is this a repo problem?"))
+    bot.serve(tracker.say(2, "ada", "/seenit duplicate"), unsay(tracker, 2, chat))
+    assert "`owner/repo#123`" in tracker.said(2)[0] and not github.requests("DELETE")
+
+
+def test_a_reply_that_is_gone_is_not_deleted_after_every_event(github, tracker, bot):
+    bot.serve(tracker.open(1, "Codename crashes while tiling", repo=OTHER), tracker.open(2, "Question", "How?"))
+    bot.serve(tracker.say(2, "curious", "/seenit search crashes while tiling"))
+    bot.serve(tracker.unsay(2, tracker.ours(2)[0].id))
+    github.repo(OTHER, private=True)
+    bot.serve(tracker.repo_event("privatized", OTHER), *(tracker.say(2, "someone", "Thanks.") for _ in range(3)))
+    assert len(github.requests("DELETE")) <= 1
 
 
 def test_a_rate_limit_is_not_pressed(github, tracker, bot, remedy):
