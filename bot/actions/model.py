@@ -130,8 +130,11 @@ class Action(Struct, frozen=True, kw_only=True):
         return self.body if self.state == "due" else None
 
     @property
-    def origins_once_written(self) -> tuple[Origin, ...]:
-        return tuple(dict.fromkeys((*self.origins, *(self.claims.origins if self.wanted else ()))))
+    def wanted_claims(self) -> Claims:
+        return self.claims if self.wanted else Claims()
+
+    def origins_with(self, claims: Claims) -> tuple[Origin, ...]:
+        return tuple(dict.fromkeys((*self.origins, *claims.origins)))
 
     @property
     def all_claims(self) -> tuple[Claims, ...]:

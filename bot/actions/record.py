@@ -19,7 +19,7 @@ _RECORD = re.compile(r"<!-- rests on ([A-Za-z0-9+/=]+) -->")
 
 def with_record(text: str, action: Action) -> str:
     """The record's origins are those of the earlier versions too."""
-    claims = replace(action.claims if action.wanted else Claims(), origins=action.origins_once_written)
+    claims = replace(action.wanted_claims, origins=action.origins_with(action.wanted_claims))
     if claims == Claims():
         return text
     return f"{text}\n\n<!-- rests on {b64encode(msgspec.msgpack.encode(claims)).decode()} -->"

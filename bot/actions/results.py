@@ -110,6 +110,5 @@ def _noting(action: Action, version: str | None, **outcome: object) -> Action:
 
 
 def _showing(action: Action, held: Action) -> Action:
-    claims = held.claims if held.wanted else Claims()
-    origins = tuple(dict.fromkeys((*action.origins, *claims.origins)))
-    return replace(action, posted_body=held.wanted, posted_claims=claims, origins=origins)
+    claims = held.wanted_claims
+    return replace(action, posted_body=held.wanted, posted_claims=claims, origins=action.origins_with(claims))

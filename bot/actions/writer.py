@@ -89,7 +89,7 @@ class Writer:
         if not action.is_due or action.due_at > now:
             return None
         # From now on an edit may arrive, whether or not an answer comes.
-        origins = action.origins_once_written if action.comment_id else action.origins
+        origins = action.origins_with(action.wanted_claims) if action.comment_id else action.origins
         return replace(action, due_at=now + self._timeout, origins=origins)
 
     def _carry_out(self, held: Action) -> Action | None:

@@ -29,9 +29,17 @@ _log = logging.getLogger(__name__)
 def origins_left(workspace: Workspace, action: Action, now: CitedThreads) -> tuple[Origin, ...] | None:
     """Where GitHub still shows the words that any version of the comment quoted. None if a word has no such place."""
     quoted = {word for origin in action.origins for word in origin.words}
-    # The latest claims may have found the words elsewhere, as after a transfer.
-    known = dict.fromkeys((*action.origins, *action.claims.origins) if quoted else ())
-    found = [each for origin in known for each in _as_it_stands(workspace, action, origin, now)]
+    if not quoted:
+        return ()
+    visible, present_name = public_repos(workspace) | {action.thread.repo}, workspace.projects.canonical
+    found: list[Origin] = []
+    for origin in action.origins_with(action.claims):  # which may have found the words elsewhere, as after a transfer
+        if (ref := renamed(origin.ref, present_name)).repo in visible:
+            thread = now[ref] if ref in now else workspace.store.get(ref)
+            if thread:
+                found += _as_it_stands(origin, thread)
+            elif ref not in now:  # it may be on its way, in an import
+                found.append(origin)
     shown = {word for origin in found if not origin.is_edited_away for word in origin.words}
     doubtful = {origin.ref for origin in found if quoted.intersection(origin.words) - shown}
     if len(doubtful) > _MOST_ASKED:
@@ -44,19 +52,13 @@ def origins_left(workspace: Workspace, action: Action, now: CitedThreads) -> tup
     return tuple(dict.fromkeys(origin for origin in left if quoted.intersection(origin.words)))
 
 
-def _as_it_stands(workspace: Workspace, action: Action, origin: Origin, now: CitedThreads) -> list[Origin]:
+def _as_it_stands(origin: Origin, thread: Thread) -> list[Origin]:
     """Its words that the thread still has, and those that only an edit history can have."""
-    ref = renamed(origin.ref, workspace.projects.canonical)
-    thread = now[ref] if ref in now else workspace.store.get(ref)
-    if ref.repo not in public_repos(workspace) | {action.thread.repo}:
-        return []
-    if thread is None:
-        return [] if ref in now else [origin]  # it may be on its way, in an import
     if origin.part == "title":  # the timeline keeps every title for good
         return [origin]
-    present = word_hashes(thread)
+    present, has_history = word_hashes(thread), may_be_in_history(thread, origin.part)
     said = tuple(word for word in origin.words if word in present)
-    unsaid = tuple(word for word in origin.words if word not in present and may_be_in_history(thread, origin.part))
+    unsaid = tuple(word for word in origin.words if word not in present and has_history)
     return [replace(origin, words=said, is_edited_away=False), replace(origin, words=unsaid, is_edited_away=True)]
 
 

@@ -110,8 +110,9 @@ def retract(workspace: Workspace, key: Key, now: CitedThreads) -> None:
 
 
 def _following_origins(workspace: Workspace, action: Action, now: CitedThreads) -> Action | None:
-    left = action.origins if action.must_erase else origins_left(workspace, action, now)
-    if left is None:
+    if action.must_erase:
+        return None
+    if (left := origins_left(workspace, action, now)) is None:
         return replace(action, must_erase=True)
     return None if left == action.origins else replace(action, origins=left)
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from index.batches import batches
 from index.links.graph import LinkGraph
 from index.links.groups import joined
+from index.store.listings import open_issues
 from index.store.store import Store
 from index.threads.refs import Ref
 
@@ -25,16 +26,16 @@ class Outcomes(Struct):
 
 def read_outcomes(store: Store) -> Outcomes:
     filed_at = store.issue_dates()
+    still_open = {ref for repo in store.counts() for ref in open_issues(store, repo)}
     pairs: list[tuple[Ref, Ref]] = []
     fixes: dict[Ref, set[Ref]] = {}
     for refs in batches(filed_at):
         graph = LinkGraph(store)  # it remembers all that it has resolved
-        closed = {ref for ref, head in store.heads(refs).items() if head.state != "open"}
         for ref, link in ((issue, said) for issue in refs for said in graph.links(issue, "claimed")):
             if link.direction == "subject":
                 if link.role == "duplicate" and link.ref in filed_at:
                     pairs.append((ref, link.ref))
-                elif link.role == "fix" and link.state in (_LANDED_IF_CLOSED if ref in closed else ("merged",)):
+                elif link.role == "fix" and link.state in (("merged",) if ref in still_open else _LANDED_IF_CLOSED):
                     fixes.setdefault(ref, set()).add(link.ref)
     pairs, refuted = _with_sweep_decisions(store, filed_at, pairs, fixes)
     groups = joined(pairs)
